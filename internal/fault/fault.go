@@ -1,0 +1,109 @@
+package fault
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Fault is one failure. Every string in it, but for Evidence, is already
+// masked and free of control characters. A nil *Fault is a success.
+type Fault struct {
+	Cause Cause `json:"cause"`
+	// Status is the HTTP status, if there was one.
+	Status int `json:"status,omitempty"`
+	// Code is the JSON-RPC error code, or a command's exit code.
+	Code int `json:"code,omitempty"`
+	// Detail is the one fact that the cause's sentence names: a host, a
+	// variable, a scope, a duration.
+	Detail string `json:"detail,omitempty"`
+	// Text is what the server said in JSON-RPC when it rejected a request.
+	Text string `json:"text,omitempty"`
+	// Hint is advice known only where the fault arose. It comes first in Next.
+	Hint []string `json:"hint,omitempty"`
+	// Suggestion is a URL to try instead.
+	Suggestion string `json:"suggestion,omitempty"`
+	// RetryAfter is how long the server asked to be left alone.
+	RetryAfter time.Duration `json:"retry_after,omitempty"`
+
+	// Stderr is the end of a command's standard error.
+	Stderr string `json:"-"`
+	// Evidence is the reply behind the fault, to be read but never shown.
+	Evidence Evidence `json:"-"`
+}
+
+// Evidence is the unmasked start of an HTTP reply.
+type Evidence struct {
+	Header http.Header
+	Body   []byte
+}
+
+// Subject is the server that a sentence is about.
+type Subject struct {
+	// Name is its name, if it has one yet.
+	Name string
+	// Stored is true once commands can refer to it by Name.
+	Stored bool
+	// Target is its masked URL, or "-- COMMAND ARGS", quoted for a shell.
+	Target string
+	// Command is true for a stdio server.
+	Command bool
+}
+
+// Warning is something that works here but may fail in a stricter client.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Class is the fault's class: OK for a nil fault.
+func (f *Fault) Class() Class {
+	if f == nil {
+		return OK
+	}
+	return f.Cause.Class()
+}
+
+// Error is the summary, for a server with no name.
+func (f *Fault) Error() string { return f.Summary(Subject{}) }
+
+// OwnProcess reports whether the fault lies with the calling process alone,
+// and so says nothing about what another caller would find.
+func (f *Fault) OwnProcess() bool {
+	switch f.Class() {
+	case Local, Usage, Cancelled:
+		return true
+	case OK:
+		return false
+	default:
+		return f.Cause == CredentialUnset || f.Cause == CredentialPlaceholder || f.Cause == CommandNotFound
+	}
+}
+
+// Invalid is a usage error. The format makes one whole sentence.
+func Invalid(format string, args ...any) *Fault {
+	return &Fault{Cause: BadInput, Detail: fmt.Sprintf(format, args...)}
+}
+
+// WithHint adds things to do, and returns f.
+func (f *Fault) WithHint(hints ...string) *Fault {
+	f.Hint = append(f.Hint, hints...)
+	return f
+}
+
+// From finds the Fault in err. Any other error is a local failure whose own
+// words are dropped, since they may hold anything.
+func From(err error) *Fault {
+	if err == nil {
+		return nil
+	}
+	if f, ok := errors.AsType[*Fault](err); ok {
+		return f
+	}
+	if errors.Is(err, context.Canceled) {
+		return &Fault{Cause: Interrupted}
+	}
+	return &Fault{Cause: LocalFile, Detail: "mcpknock could not go on: " + Reason(err) + "."}
+}

@@ -1,0 +1,34 @@
+package fault
+
+import (
+	"errors"
+	"io/fs"
+	"syscall"
+)
+
+// Reason says in a few words why the operating system refused something.
+func Reason(err error) string {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "it does not exist"
+	case errors.Is(err, fs.ErrPermission):
+		return "permission was denied"
+	case errors.Is(err, syscall.ENOSPC):
+		return "the disk is full"
+	case errors.Is(err, syscall.EROFS):
+		return "the file system is read-only"
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return "the system says: " + errno.Error()
+	}
+	return "an unexpected error occurred"
+}
+
+// File is the failure to read or write a file; verb says which.
+func File(verb, path string, err error) *Fault {
+	return &Fault{
+		Cause:  LocalFile,
+		Detail: "Cannot " + verb + " " + path + ": " + Reason(err) + ".",
+		Hint:   []string{"Check the path, its permissions and the free space, then try again."},
+	}
+}

@@ -1,0 +1,91 @@
+package screen
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Header is the top line: the program's name and the trail to this screen,
+// and on the right, if it fits, text that the caller has styled.
+func (t Theme) Header(width int, right string, trail ...string) string {
+	var left strings.Builder
+	left.WriteString(" " + t.Title.Render("mcpknock"))
+	for _, crumb := range trail {
+		left.WriteString(t.Faint.Render(" › ") + t.Text.Render(crumb))
+	}
+	return Spread(width-1, left.String(), right)
+}
+
+// Footer is the line of keys. Where they do not all fit, those before the
+// last give way, since the last is the way out or the way to the rest.
+func (t Theme) Footer(width int, bindings ...key.Binding) string {
+	var items []string
+	for _, b := range documented(bindings) {
+		items = append(items, t.Key.Render(b.Help().Key)+" "+t.Muted.Render(b.Help().Desc))
+	}
+	for {
+		line := "  " + strings.Join(items, t.Faint.Render(" · "))
+		if len(items) < 2 || ansi.StringWidth(line) <= width {
+			return Cut(line, width)
+		}
+		items = slices.Delete(items, len(items)-2, len(items)-1)
+	}
+}
+
+// Help is a box that lists the bindings, centred in the given room. It takes
+// more columns when there are too few rows.
+func (t Theme) Help(width, height int, bindings ...key.Binding) string {
+	const chrome = 4 // the border, the title and the line beneath it
+	var columns []string
+	for column := range slices.Chunk(documented(bindings), max(height-chrome, 1)) {
+		var keys, meanings []string
+		for _, b := range column {
+			keys, meanings = append(keys, b.Help().Key), append(meanings, b.Help().Desc)
+		}
+		columns = append(columns,
+			t.Strong.PaddingRight(3).Render(strings.Join(keys, "\n")),
+			t.Muted.PaddingRight(3).Render(strings.Join(meanings, "\n")))
+	}
+	box := lipgloss.NewStyle().
+		Border(lipgloss.RoundedBorder()).BorderForeground(t.Palette.Accent).PaddingLeft(3).
+		Render(t.Title.Render("Keys") + "\n\n" + lipgloss.JoinHorizontal(lipgloss.Top, columns...))
+	return Clip(lipgloss.Place(width, height, lipgloss.Center, lipgloss.Center, box), width, height)
+}
+
+func documented(bindings []key.Binding) []key.Binding {
+	return slices.DeleteFunc(slices.Clone(bindings), func(b key.Binding) bool {
+		return !b.Enabled() || b.Help().Key == ""
+	})
+}
+
+// Spread puts left and right at the two ends of a line. Right is dropped when
+// both do not fit.
+func Spread(width int, left, right string) string {
+	gap := width - ansi.StringWidth(left) - ansi.StringWidth(right)
+	if right == "" || gap < 2 {
+		return Cut(left, width)
+	}
+	return left + strings.Repeat(" ", gap) + right
+}
+
+// Cut shortens a line to width cells, with an ellipsis.
+func Cut(line string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	return ansi.Truncate(line, width, "…")
+}
+
+// Clip drops whatever lies outside width and height.
+func Clip(view string, width, height int) string {
+	lines := strings.Split(view, "\n")
+	lines = lines[:min(len(lines), max(height, 0))]
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, max(width, 0), "")
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,73 @@
+// Package screen is what the root and the screens agree on: the shape of a
+// screen, the messages that move between them, and the look that they share.
+package screen
+
+import (
+	"context"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// Screen owns its state, keys and view. It gets a Frame before Init is called.
+// Keys and pastes reach the screen on top; any other message reaches them all.
+type Screen interface {
+	Init() tea.Cmd
+	Update(tea.Msg) (Screen, tea.Cmd)
+	View() string
+	// Close cancels the screen's work. It must not block.
+	Close()
+}
+
+// Opener is a screen that opens others in answer to a key. The root asks it
+// after every message, so that the very next key already reaches the new
+// screen; a message returned from a command would let that key overtake it.
+type Opener interface {
+	// Route returns, once, the Open message or Done that the last Update
+	// decided on, and otherwise nil.
+	Route() tea.Msg
+}
+
+// Deps is what every screen may use.
+type Deps struct {
+	// Ctx ends when the program does.
+	Ctx     context.Context
+	Gateway *gateway.Gateway
+	// Tour is nil outside the demo.
+	Tour *Tour
+	// Go starts work in a goroutine that the program waits for before it
+	// returns. Anything that may start a child process belongs there.
+	Go func(func())
+}
+
+// Tour is the demo's guidance.
+type Tour struct {
+	URL, Key string
+	Note     string
+}
+
+// Frame is the room that a screen has. The root sends it when a screen is
+// shown, and whenever the size or the background changes.
+type Frame struct {
+	Width, Height int
+	Dark          bool
+	Theme         Theme
+}
+
+// OpenWizard asks for the wizard, with this much already known.
+type OpenWizard struct{ Draft store.Server }
+
+// OpenAuth asks for the form that changes a stored server's credential.
+type OpenAuth struct{ Name string }
+
+// OpenProbe asks for a probe of a stored server.
+type OpenProbe struct{ Name string }
+
+// Done closes the screen on top. The one beneath gets it too, with the server
+// to select and a sentence to show; both may be empty.
+type Done struct{ Select, Notice string }
+
+// Send is the command that delivers msg.
+func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

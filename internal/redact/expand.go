@@ -1,0 +1,58 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// A doubled dollar makes the reference plain text. A default may hold one of
+// the store's markers.
+const referenceExpr = `\$(\$?)\{([A-Za-z_]\w*)(?::-((?:` + markerExpr + `|[^}])*))?\}`
+
+// markerExpr is what the store leaves in the place of a secret.
+const markerExpr = `\$\{secret:\d+\}`
+
+var (
+	reference         = pattern(referenceExpr)
+	referenceOrMarker = pattern(referenceExpr + `|` + markerExpr)
+)
+
+// Expand replaces ${VAR} and ${VAR:-default}, and lists the variables that are
+// unset or empty and have no default. $${VAR} gives the text ${VAR}; every other
+// dollar sign stays as it is, and so does whatever a variable holds.
+func Expand(s string, getenv func(string) string) (value string, unset []string) {
+	if !strings.Contains(s, "${") {
+		return s, nil
+	}
+	value = reference().ReplaceAllStringFunc(s, func(match string) string {
+		parts := reference().FindStringSubmatch(match)
+		escaped, name, fallback := parts[1] != "", parts[2], parts[3]
+		if escaped {
+			return match[1:]
+		}
+		if set := getenv(name); set != "" {
+			return set
+		}
+		if !strings.Contains(match, ":-") {
+			unset = appendNew(unset, name)
+		}
+		return fallback
+	})
+	return value, unset
+}
+
+// References lists the variables that s names, each once.
+func References(s string) (names []string) {
+	Expand(s, func(name string) string {
+		names = appendNew(names, name)
+		return ""
+	})
+	return names
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

@@ -1,0 +1,82 @@
+package redact
+
+import (
+	"strings"
+	"unicode"
+)
+
+var (
+	// Keys that announce themselves.
+	brandedKey = pattern(`^(?:(?:sk|rk|pk|xox[a-z]|xapp|glpat|pplx|tvly|fc|xai)[-_]|(?:gh[pousr]|github_pat|ntn|secret|hf|npm|sbp|lin_api|whsec|gsk|shpat)_)[\w-]{10,}$` +
+		`|^(?:AKIA|ASIA)[A-Z0-9]{16}$|^AIza[\w-]{30,}$|^eyJ[\w-]{8,}\.[\w-]+\.[\w-]*$`)
+	uuid        = pattern(`^(?i:(?:\w+[-_])?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	keyAlphabet = pattern(`^(?:[\w.~-]{16,}|[A-Za-z0-9+][A-Za-z0-9+/]{23,})={0,2}$`)
+	fileName    = pattern(`\.[a-z]{1,5}$`)
+	filePath    = pattern(`^(?:(?:~|\.{1,2}|\x01+)[/\\]|[A-Za-z]:[/\\]|/[\w.@ -]+/[\w.@ /-]*$|/[\w-]+\.[a-z]{1,5}$)`)
+	switchValue = pattern(`^(?i:true|false|yes|no|on|off|none|null|auto|latest|enabled|disabled|required|optional|oauth2?|basic|bearer|\d{1,3})$`)
+	// Numbers, versions, dates and lists of ordinary words.
+	plainValue = pattern(`^(?:\d{1,6}[a-z]{0,2}|v?\d+(?:\.\d+)+|v\d+|\d{4}-\d\d-\d\d|[A-Za-z][a-z]{0,11}(?:, ?[a-z_]{1,24})*)$`)
+	scheme     = pattern(`^(?i:bearer|basic|token|bot|apikey|api-key|key|dpop|sso-key|sentry-bearer) +`)
+)
+
+// random reports whether a word, with nothing else known about it, looks like
+// a key rather than a name, a package or a path.
+func random(word string) bool {
+	switch {
+	case len(word) < 12:
+		return false
+	case branded(word), uuid().MatchString(word):
+		return true
+	case !keyAlphabet().MatchString(word), fileName().MatchString(word):
+		return false
+	}
+	for run := range strings.FieldsFuncSeq(word, func(r rune) bool { return !alphanumeric(r) }) {
+		if generated(run) {
+			return true
+		}
+	}
+	return false
+}
+
+// branded asks for more than the prefix, which a package may have too
+// ("npm_config_cache", "sk-learn-server").
+func branded(word string) bool {
+	return brandedKey().MatchString(word) && strings.ContainsFunc(word[4:], func(r rune) bool {
+		return unicode.IsDigit(r) || unicode.IsUpper(r)
+	})
+}
+
+// generated reports whether letters and digits alternate in run more often
+// than they do in a name. A random key changes kind about every other
+// character, and CamelCase once a word.
+func generated(run string) bool {
+	changes, digits := 0, 0
+	var previous rune
+	for i, r := range run {
+		if unicode.IsDigit(r) {
+			digits++
+		}
+		if i > 0 && (unicode.IsDigit(r) != unicode.IsDigit(previous) || unicode.IsLower(previous) && unicode.IsUpper(r)) {
+			changes++
+		}
+		previous = r
+	}
+	switch {
+	case len(run) < 12:
+		return false
+	case digits == 0:
+		return len(run) >= 20 && changes*9 >= len(run)*2
+	case len(run) >= 24:
+		return changes*5 >= len(run) || changes >= 8
+	default:
+		return changes*4 >= len(run) && changes >= 4
+	}
+}
+
+// isPath tells a key file from a base64 key that begins with a slash.
+func isPath(value string) bool {
+	return filePath().MatchString(value) && (value[0] != '/' || !random(strings.TrimLeft(value, "/")))
+}
+
+// schemeLength is the length of a leading "Bearer " or the like.
+func schemeLength(value string) int { return len(scheme().FindString(value)) }

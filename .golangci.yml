@@ -36,8 +36,8 @@ linters:
               desc: front ends call through the gateway
         below-the-gateway:
           files:
-            - "**/probe/*.go"
-            - "**/store/*.go"
+            - "${base-path}/probe/*.go"
+            - "${base-path}/store/*.go"
             - "**/internal/breaker/*.go"
             - "**/internal/fault/*.go"
             - "**/internal/redact/*.go"

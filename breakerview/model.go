@@ -1,0 +1,145 @@
+// Package breakerview is a Bubble Tea component that shows the circuit
+// breakers of MCP servers: a table of their states, and beneath it why the
+// selected server is in its state and what its latest calls met.
+//
+// It does no I/O and reads no clock. Send it a [Snapshot] whenever there is
+// news, or time has moved on. A word and a shape carry each state, so it reads
+// the same without colour, and it draws only the rows that are in view.
+package breakerview
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/palette"
+)
+
+// Model is the panel. Make one with [New].
+type Model struct {
+	snapshot      Snapshot
+	filter        string
+	shown         []Server // those that pass the filter
+	cursor, top   int      // indexes into shown: the selection, the first row in view
+	width, height int
+	colors        palette.Palette
+}
+
+// New returns an empty panel of 80 by 24 cells, for a dark background.
+func New() Model {
+	return Model{width: 80, height: 24, colors: palette.For(true)}
+}
+
+// Update takes a [Snapshot], and the keys that move the selection: up, down,
+// k, j, page up, page down, home, end, g and G.
+func (m Model) Update(msg tea.Msg) (Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case Snapshot:
+		m.snapshot = msg
+		m.sift()
+	case tea.KeyPressMsg:
+		m.moveTo(m.cursor + m.stride(msg.String()))
+	}
+	return m, nil
+}
+
+// SetSize sets the number of cells that View fills.
+func (m *Model) SetSize(width, height int) {
+	m.width, m.height = max(width, 0), max(height, 0)
+	m.moveTo(m.cursor)
+}
+
+// SetDark chooses the colours for a dark or a light background.
+func (m *Model) SetDark(dark bool) { m.colors = palette.For(dark) }
+
+// SetFilter shows only the servers whose name, target or state holds every
+// word of text, in any letter case.
+func (m *Model) SetFilter(text string) {
+	m.filter = text
+	m.sift()
+}
+
+// Select moves the selection to the named server, and reports whether that
+// server is shown.
+func (m *Model) Select(name string) bool {
+	at := slices.IndexFunc(m.shown, func(s Server) bool { return s.Name == name })
+	if at >= 0 {
+		m.moveTo(at)
+	}
+	return at >= 0
+}
+
+// Selected is the name of the selected server, or "" when none is shown.
+func (m Model) Selected() string {
+	if len(m.shown) == 0 {
+		return ""
+	}
+	return m.shown[m.cursor].Name
+}
+
+// View draws the panel, in exactly as many lines as its height.
+func (m Model) View() string {
+	var lines []line
+	if len(m.shown) > 0 {
+		lines = m.table()
+		lines = append(lines, m.detail(m.shown[m.cursor], m.height-len(lines))...)
+	} else {
+		lines = []line{{{text: margin + m.whyEmpty(), color: m.colors.Muted}}}
+	}
+	drawn := make([]string, m.height)
+	for i := range min(len(lines), m.height) {
+		drawn[i] = lines[i].cut(m.width).render()
+	}
+	return strings.Join(drawn, "\n")
+}
+
+func (m Model) whyEmpty() string {
+	if len(m.snapshot.Servers) == 0 {
+		return "No servers."
+	}
+	return "No server matches “" + plain(m.filter) + "”."
+}
+
+func (m Model) stride(key string) int {
+	switch key {
+	case "up", "k":
+		return -1
+	case "down", "j":
+		return 1
+	case "pgup":
+		return -m.rowsInView()
+	case "pgdown":
+		return m.rowsInView()
+	case "home", "g":
+		return -len(m.shown)
+	case "end", "G":
+		return len(m.shown)
+	}
+	return 0
+}
+
+// sift applies the filter. The selection follows its server, so that a key
+// never lands on a neighbour because the list changed under it.
+func (m *Model) sift() {
+	selected := m.Selected()
+	m.shown = m.snapshot.Servers
+	if words := strings.Fields(strings.ToLower(m.filter)); len(words) > 0 {
+		m.shown = slices.DeleteFunc(slices.Clone(m.shown), func(s Server) bool { return !matches(s, words) })
+	}
+	if !m.Select(selected) {
+		m.moveTo(m.cursor)
+	}
+}
+
+func matches(s Server, words []string) bool {
+	text := strings.ToLower(s.Name + " " + s.Target + " " + palette.Of(s.Class).Word + " " + breakerWord(s))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+// moveTo selects a row, and scrolls no further than it takes to show it.
+func (m *Model) moveTo(row int) {
+	rows := m.rowsInView()
+	m.cursor = max(min(row, len(m.shown)-1), 0)
+	m.top = max(min(m.top, m.cursor, len(m.shown)-rows), m.cursor-rows+1, 0)
+}

@@ -1,0 +1,59 @@
+package breakerview
+
+import "time"
+
+// Snapshot is everything that the panel draws. The panel keeps its slices, so
+// do not change them afterwards. All text is shown as text: control characters
+// and escape sequences are dropped.
+type Snapshot struct {
+	// Now is the moment from which ages and countdowns are measured.
+	Now time.Time
+	// Servers are drawn in this order. Their names must differ.
+	Servers []Server
+}
+
+// Server is one row of the panel, and the detail shown while it is selected.
+type Server struct {
+	Name string
+	// Target is its URL or command, with any secret already masked.
+	Target string
+	// Class is "ok", "auth", "unreachable", "not_mcp", "rejected",
+	// "server_error" or "throttled". Anything else is drawn as unknown.
+	Class string
+	// Breaker is "closed", "open" or "half_open".
+	Breaker string
+	// PausedTools counts the tools that are held back while it is closed.
+	PausedTools int
+	// RetryAt is when the breaker next lets a call through, if it is waiting.
+	RetryAt time.Time
+	// Summary is a sentence about its state, and Next lists things to do.
+	Summary string
+	Next    []string
+	// Checked is when its state was last learned; zero if it never was.
+	Checked time.Time
+	// Calls are its latest calls, oldest first.
+	Calls []Call
+	// Hints are shown in the place of Calls while there are none.
+	Hints []string
+}
+
+// Call is one finished call.
+type Call struct {
+	// Time is shown in the location of the snapshot's Now.
+	Time time.Time
+	Tool string
+	// Class is as for a Server.
+	Class string
+	// Blocked is true if the breaker did not send it.
+	Blocked bool
+	Took    time.Duration
+	// Text says what went wrong, if anything did.
+	Text string
+}
+
+const (
+	classOK = "ok"
+
+	breakerOpen     = "open"
+	breakerHalfOpen = "half_open"
+)

@@ -1,0 +1,109 @@
+package breakerview
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/palette"
+)
+
+var headings = [columnCount]string{"SERVER", "STATE", "BREAKER", "RECENT CALLS", "P50", "RETRY", "CHECKED", "TARGET"}
+
+func (m Model) table() []line {
+	w := m.columns()
+	var rows []line
+	for i := m.top; i < m.top+m.rowsInView(); i++ {
+		rows = append(rows, m.row(m.shown[i], w, i == m.cursor))
+	}
+	if m.trim() == 0 {
+		return rows
+	}
+	return append(append([]line{m.heading(w)}, rows...), m.outOfView())
+}
+
+func (m Model) heading(w widths) line {
+	return join(line{blank(gutter)}, w, func(c column) line {
+		text := headings[c]
+		if c == callsColumn && w[c] < len(text) {
+			text = "CALLS"
+		}
+		return line{{text: text, color: m.colors.Muted}}
+	})
+}
+
+func (m Model) row(s Server, w widths, selected bool) line {
+	cursor := span{text: "  "}
+	if selected {
+		cursor = span{text: "> ", color: m.colors.Accent, bold: true}
+	}
+	glyph := span{text: palette.Of(s.Class).Glyph + " ", color: m.colors.Class(s.Class)}
+	l := join(line{cursor, glyph}, w, func(c column) line { return m.cell(s, c, w[c], selected) })
+	if selected {
+		l = append(l, blank(m.width-2-l.width())).on(m.colors.Selection)
+	}
+	return append(line{blank(1)}, l...)
+}
+
+// join adds to l the cell of each column that has room.
+func join(l line, w widths, cell func(column) line) line {
+	for c := range columnCount {
+		if w[c] == 0 {
+			continue
+		}
+		if c != nameColumn {
+			l = append(l, span{text: gap})
+		}
+		if c == medianColumn || c == retryColumn || c == checkedColumn {
+			l = append(l, cell(c).right(w[c])...)
+		} else {
+			l = append(l, cell(c).left(w[c])...)
+		}
+	}
+	return l
+}
+
+func (m Model) cell(s Server, c column, width int, selected bool) line {
+	cell := span{color: m.colors.Muted}
+	switch c {
+	case nameColumn:
+		cell = span{text: plain(s.Name), color: m.colors.Text, bold: selected}
+	case stateColumn:
+		cell = span{text: palette.Of(s.Class).Word, color: m.colors.Class(s.Class), bold: true}
+	case breakerColumn:
+		if cell.text = breakerWord(s); cell.text != "closed" {
+			cell.color = m.colors.Text
+		}
+	case callsColumn:
+		if len(s.Calls) > 0 {
+			return m.sparkline(s.Calls, width)
+		}
+		cell = span{text: "none yet", color: m.colors.Faint}
+	case medianColumn:
+		if times := goodTimes(s.Calls); len(times) > 0 {
+			cell.text = latency(median(times))
+		}
+	case retryColumn:
+		if !s.RetryAt.IsZero() || s.Breaker == breakerHalfOpen {
+			cell = span{text: countdown(s.RetryAt.Sub(m.snapshot.Now)), color: m.colors.Text}
+		}
+	case checkedColumn:
+		if !s.Checked.IsZero() {
+			cell.text = age(m.snapshot.Now.Sub(s.Checked))
+		}
+	default:
+		cell.text = plain(s.Target)
+	}
+	return line{cell}
+}
+
+// outOfView counts the rows above and below those that are drawn.
+func (m Model) outOfView() line {
+	var parts []string
+	if m.top > 0 {
+		parts = append(parts, fmt.Sprintf("↑ %d more", m.top))
+	}
+	if below := len(m.shown) - m.top - m.rowsInView(); below > 0 {
+		parts = append(parts, fmt.Sprintf("↓ %d more", below))
+	}
+	return line{blank(gutter), {text: strings.Join(parts, " · "), color: m.colors.Muted}}
+}

@@ -1,0 +1,189 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+// Connect finds the server's transport and protocol version, and shakes hands.
+// The session outlives ctx.
+func Connect(ctx context.Context, t Target, o Options) (*Session, *fault.Fault) {
+	s := &Session{target: t, options: o, masker: t.Masker(), questions: map[string]context.CancelFunc{}}
+	s.life, s.endLife = context.WithCancel(context.Background())
+	ctx, cancel := context.WithTimeout(ctx, t.HandshakeTimeout())
+	defer cancel()
+	steps := newStepper(o.Step)
+
+	var f *fault.Fault
+	if len(t.Command) > 0 {
+		f = s.connectCommand(ctx, steps)
+	} else {
+		f = s.connectURL(steps.trace(ctx))
+	}
+	if f != nil {
+		if f.Cause == fault.Timeout && f.Status == 0 {
+			f.Detail = fault.Limit(t.HandshakeTimeout())
+		}
+		if len(t.Command) > 0 {
+			s.explainSilence(f)
+		}
+		steps.failed(f)
+		s.Close()
+		return nil, f
+	}
+	steps.greeted(s.Info())
+	return s, nil
+}
+
+func (s *Session) use(t transport, name string) {
+	s.mu.Lock()
+	old := s.transport
+	s.transport, s.info = t, Info{Transport: name}
+	s.mu.Unlock()
+	if old != nil {
+		old.close()
+	}
+}
+
+func (s *Session) connectCommand(ctx context.Context, steps *stepper) *fault.Fault {
+	start := func() *fault.Fault {
+		t, f := openStdio(s.target, s)
+		if f == nil {
+			s.use(t, Stdio)
+			steps.done("start", s.shown(s.target.Command[0], 60))
+		}
+		return f
+	}
+	if f := start(); f != nil {
+		return f
+	}
+	version := s.expectedVersion()
+	f := s.greet(ctx, version)
+	if f == nil || f.Cause != fault.ProcessExited || s.target.Protocol != "" || isLegacy(version) {
+		return f
+	}
+	// Some servers die of a method that they do not know.
+	if f := start(); f != nil {
+		return f
+	}
+	return s.greet(ctx, rpc.Legacy[0])
+}
+
+func (s *Session) explainSilence(f *fault.Fault) {
+	f.Stderr = cmp.Or(f.Stderr, s.Stderr())
+	if f.Cause == fault.Timeout {
+		f.Hint = []string{
+			"It started, but never answered on stdout. It may be waiting for input, or serving HTTP instead of stdio.",
+			"If it is only slow, allow more time with --timeout.",
+		}
+	}
+}
+
+func (s *Session) expectedVersion() string {
+	return cmp.Or(s.target.Protocol, s.options.Known.Protocol)
+}
+
+func (s *Session) connectURL(ctx context.Context) *fault.Fault {
+	e, f := newEndpoint(s.target, s.masker)
+	if f != nil {
+		return f
+	}
+	forced := s.target.Transport != ""
+	if cmp.Or(s.target.Transport, s.options.Known.Transport) == SSE {
+		if f = s.connectSSE(ctx, e); forced || !mayBeOtherTransport(f) {
+			return f
+		}
+		return s.connectStreamable(ctx, e)
+	}
+	if f = s.connectStreamable(ctx, e); forced || !mayBeOtherTransport(f) {
+		return f
+	}
+	// A server that has answered in JSON-RPC is unlikely to be HTTP+SSE, and its
+	// GET stream may stay silent for good.
+	spokeRPC := f.Code != 0
+	if spokeRPC || f.Status == http.StatusOK {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	second := s.connectSSE(ctx, e)
+	if second == nil || !spokeRPC && s.saysMore(second, f) {
+		return second
+	}
+	return f
+}
+
+func mayBeOtherTransport(f *fault.Fault) bool {
+	if f == nil {
+		return false
+	}
+	switch f.Cause {
+	case fault.NotFound, fault.BadRequest, fault.WebPage, fault.OtherAPI:
+		return f.Status != 0 || f.Cause == fault.NotFound
+	case fault.RPCError:
+		return f.Status != 0
+	default:
+		return f.Status == http.StatusNotImplemented
+	}
+}
+
+// saysMore reports whether the GET's failure explains more than the POST's.
+func (s *Session) saysMore(get, post *fault.Fault) bool {
+	switch {
+	case s.Info().Transport == SSE, get.Class() == fault.Cancelled, len(get.Hint) > 0, get.Cause == fault.Redirect && get.Status == 0:
+		return true
+	case post.Status == http.StatusOK:
+		return false
+	case get.Cause == fault.OtherAPI:
+		return post.Status != http.StatusNotFound && post.Cause != fault.BadRequest
+	default:
+		return get.Class() == fault.Auth || get.Cause == fault.WebPage || get.Cause == fault.RateLimited ||
+			get.Cause == fault.Firewall || post.Status == http.StatusMethodNotAllowed && get.Status >= 500
+	}
+}
+
+func (s *Session) connectStreamable(ctx context.Context, e *endpoint) *fault.Fault {
+	t := newStreamable(e, s)
+	s.use(t, HTTP)
+	if f := s.greet(ctx, s.expectedVersion()); f != nil {
+		return f
+	}
+	s.arrivedAt(e, t.location())
+	if s.options.Listen && !s.modern() {
+		t.listen()
+	}
+	return nil
+}
+
+func (s *Session) connectSSE(ctx context.Context, e *endpoint) *fault.Fault {
+	t, f := openSSE(ctx, e, s)
+	if f != nil {
+		return f
+	}
+	s.use(t, SSE)
+	if f := s.greet(ctx, cmp.Or(s.target.Protocol, rpc.Legacy[0])); f != nil {
+		return f
+	}
+	s.arrivedAt(e, t.streamURL)
+	return nil
+}
+
+func (s *Session) arrivedAt(e *endpoint, final *url.URL) {
+	shown := e.shown(final)
+	if final.EscapedPath() != e.origin.EscapedPath() {
+		s.warn("redirected", "The server redirects to "+shown+". Use that address: some clients do not follow redirects, or lose the credential when they do.")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.info.Endpoint = shown
+}
+
+// patience is how long one way of asking may stay unanswered before another is
+// tried.
+const patience = 2 * time.Second

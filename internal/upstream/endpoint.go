@@ -1,0 +1,189 @@
+package upstream
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+const maxRedirects = 10
+
+// An endpoint sends HTTP requests with the credential, to its origin only.
+type endpoint struct {
+	client        *http.Client
+	origin        *url.URL // as given, with any credential in it
+	headers       map[string]string
+	masker        *redact.Masker
+	hasCredential bool
+}
+
+// An httpRequest is one request, before any redirect.
+type httpRequest struct {
+	verb   string
+	url    *url.URL
+	header http.Header
+	body   []byte
+	// repeatable lets net/http send it again when a kept connection is stale.
+	repeatable bool
+}
+
+func newEndpoint(t Target, masker *redact.Masker) (*endpoint, *fault.Fault) {
+	normal, err := NormalizeURL(t.URL)
+	if err != nil {
+		return nil, fault.From(err)
+	}
+	origin, err := url.Parse(normal)
+	if err != nil {
+		return nil, fault.Invalid("The URL is malformed.")
+	}
+	for name, value := range t.Headers {
+		if err := CheckHeader(name, value); err != nil {
+			return nil, fault.From(err)
+		}
+	}
+	client, f := t.HTTPClient()
+	if f != nil {
+		return nil, f
+	}
+	return &endpoint{client: client, origin: origin, headers: t.Headers, masker: masker, hasCredential: t.HasCredential()}, nil
+}
+
+// do sends the request and follows redirects within the origin, keeping its
+// method. The response's Request has the final URL.
+func (e *endpoint) do(ctx context.Context, r httpRequest) (*http.Response, *fault.Fault) {
+	detour := 0 // the status of a 302 or 303 that was followed
+	for range maxRedirects {
+		resp, f := e.once(ctx, r)
+		if f != nil {
+			return nil, f
+		}
+		to, err := resp.Location()
+		if resp.StatusCode/100 != 3 || err != nil {
+			if detour != 0 && isLoginPage(resp) {
+				discard(resp)
+				return nil, &fault.Fault{Cause: fault.LoginPage, Status: detour, Detail: e.shown(withoutQuery(r.url))}
+			}
+			return resp, nil
+		}
+		discard(resp)
+		if !SameOrigin(e.origin, to) {
+			return nil, e.leavesOrigin(resp.StatusCode, r.url, to)
+		}
+		if isDetour(resp.StatusCode) && strings.TrimSuffix(to.Path, "/") != strings.TrimSuffix(r.url.Path, "/") {
+			detour = resp.StatusCode
+		}
+		r.url = e.withCredential(to)
+	}
+	return nil, &fault.Fault{
+		Cause: fault.Redirect,
+		Hint:  []string{"Its redirects form a loop. Try the URL with and without a final slash, and check its reverse proxy."},
+	}
+}
+
+func (e *endpoint) once(ctx context.Context, r httpRequest) (*http.Response, *fault.Fault) {
+	var body io.Reader
+	if r.body != nil {
+		body = bytes.NewReader(r.body)
+	}
+	req, err := http.NewRequestWithContext(ctx, r.verb, r.url.String(), body)
+	if err != nil {
+		return nil, &fault.Fault{Cause: fault.MalformedReply, Detail: "it named an address that is not a URL"}
+	}
+	for name, value := range e.headers {
+		req.Header.Set(name, value)
+	}
+	for name, values := range r.header {
+		req.Header[name] = values
+	}
+	if host := req.Header.Get("Host"); host != "" {
+		req.Host = host
+	}
+	if r.repeatable {
+		req.Header["Idempotency-Key"] = nil // marks it, and is not sent
+	}
+	resp, err := e.client.Do(req)
+	if err != nil {
+		return nil, e.failure(ctx, err)
+	}
+	return resp, nil
+}
+
+func (e *endpoint) failure(ctx context.Context, err error) *fault.Fault {
+	if ctx.Err() != nil {
+		return contextFault(ctx)
+	}
+	return NetworkFault(err, e.origin)
+}
+
+func isDetour(status int) bool { return status == http.StatusFound || status == http.StatusSeeOther }
+
+// A login form answers a POST with itself, or refuses the method.
+func isLoginPage(resp *http.Response) bool {
+	if resp.StatusCode == http.StatusUnauthorized || resp.StatusCode >= 500 {
+		return false
+	}
+	return mediaType(resp) == "text/html" ||
+		(resp.StatusCode >= 400 && containsAny(strings.ToLower(resp.Request.URL.Path), []string{"login", "signin", "sign_in", "sign-in"}))
+}
+
+func (e *endpoint) leavesOrigin(status int, from, to *url.URL) *fault.Fault {
+	upgrade := to.Scheme != from.Scheme && strings.EqualFold(to.Hostname(), from.Hostname()) &&
+		strings.TrimSuffix(to.Path, "/") == strings.TrimSuffix(from.Path, "/")
+	if isDetour(status) && !upgrade {
+		return &fault.Fault{Cause: fault.LoginPage, Status: status, Detail: e.shown(withoutQuery(to))}
+	}
+	f := &fault.Fault{Cause: fault.Redirect, Status: status, Detail: e.shown(&url.URL{Scheme: to.Scheme, Host: to.Host})}
+	if to.Scheme == "http" || to.Scheme == "https" {
+		f.Suggestion = e.shown(withoutSecrets(to, e.masker))
+	}
+	return f
+}
+
+// withCredential gives a URL of the same origin whatever the given URL had in
+// its query and userinfo: servers that build such URLs tend to drop them.
+func (e *endpoint) withCredential(to *url.URL) *url.URL {
+	u, present := *to, to.Query()
+	u.User = e.origin.User
+	for pair := range strings.SplitSeq(e.origin.RawQuery, "&") {
+		name, _, _ := strings.Cut(pair, "=")
+		if name, _ = url.QueryUnescape(name); name != "" && !present.Has(name) {
+			u.RawQuery = strings.TrimPrefix(u.RawQuery+"&"+pair, "&")
+		}
+	}
+	return &u
+}
+
+func (e *endpoint) shown(u *url.URL) string { return redact.Line(e.masker.String(u.String()), 500) }
+
+func withoutQuery(u *url.URL) *url.URL {
+	return &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
+}
+
+func withoutSecrets(u *url.URL, masker *redact.Masker) *url.URL {
+	plain := withoutQuery(u)
+	for pair := range strings.SplitSeq(u.RawQuery, "&") {
+		if pair != "" && masker.String(pair) == pair {
+			plain.RawQuery = strings.TrimPrefix(plain.RawQuery+"&"+pair, "&")
+		}
+	}
+	return plain
+}
+
+func mediaType(resp *http.Response) string {
+	kind, _, _ := strings.Cut(resp.Header.Get("Content-Type"), ";")
+	return strings.ToLower(strings.TrimSpace(kind))
+}
+
+// discard closes a response. A short body is read first, to keep the connection.
+func discard(resp *http.Response) {
+	if resp.ContentLength > 0 && resp.ContentLength <= evidenceSize {
+		readStart(resp)
+	}
+	resp.Body.Close()
+}

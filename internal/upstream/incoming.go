@@ -1,0 +1,99 @@
+package upstream
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+// Peer is the client's side of what a server starts. Either part may be nil.
+type Peer struct {
+	// Notify hears a notification. Notifications arrive in order, so it must
+	// not wait for the server.
+	Notify func(*rpc.Message)
+	// Ask answers a request with a response, whose id does not matter. Its
+	// context ends if the server withdraws the request.
+	Ask func(context.Context, *rpc.Message) *rpc.Message
+}
+
+// track notes a request as running until the returned function is called.
+func (s *Session) track(r *Request) (done func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running = append(s.running, r)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.running = slices.DeleteFunc(s.running, func(other *Request) bool { return other == r })
+	}
+}
+
+// incoming takes a message from a stream that all requests share. Progress
+// names its request. A question does not, so it goes to the latest request that
+// can answer one.
+func (s *Session) incoming(m *rpc.Message) {
+	token := ""
+	if m.Method == rpc.Progress {
+		token = rpc.Key(rpc.Members(m.Params).Value("progressToken"))
+	}
+	var about *Request
+	s.mu.Lock()
+	for _, r := range s.running {
+		if token != "" && token == r.progressToken || m.IsRequest() && r.Peer.Ask != nil {
+			about = r
+		}
+	}
+	s.mu.Unlock()
+	s.dispatch(m, about)
+}
+
+func (s *Session) dispatch(m *rpc.Message, about *Request) {
+	peer := s.options.Peer
+	if about != nil && about.Peer.Notify != nil {
+		peer.Notify = about.Peer.Notify
+	}
+	if about != nil && about.Peer.Ask != nil {
+		peer.Ask = about.Peer.Ask
+	}
+	switch {
+	case m.IsRequest():
+		s.answer(m, peer)
+	case m.Method == rpc.Cancelled:
+		s.withdraw(rpc.Members(m.Params)["requestId"])
+	case peer.Notify != nil:
+		peer.Notify(m)
+	}
+}
+
+// answer replies out of the reader's way, since a person may have to be asked.
+func (s *Session) answer(question *rpc.Message, peer Peer) {
+	ctx, cancel := context.WithCancel(s.life)
+	s.mu.Lock()
+	s.questions[rpc.Key(question.ID)] = cancel
+	s.mu.Unlock()
+	go func() {
+		defer s.withdraw(question.ID)
+		response := rpc.Refusal(nil, rpc.CodeMethodNotFound, "This client does not support "+question.Method)
+		if question.Method == rpc.Ping {
+			response = &rpc.Message{Result: json.RawMessage("{}")}
+		} else if peer.Ask != nil {
+			response = peer.Ask(ctx, question)
+		}
+		if t := s.current(); t != nil && response != nil && ctx.Err() == nil {
+			response.ID = question.ID
+			// If this is lost, so is the request that is waiting on it, which says why.
+			_ = t.send(ctx, outgoing{Message: response, header: s.protocolHeader()})
+		}
+	}()
+}
+
+func (s *Session) withdraw(id json.RawMessage) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cancel, ok := s.questions[rpc.Key(id)]; ok {
+		cancel()
+		delete(s.questions, rpc.Key(id))
+	}
+}

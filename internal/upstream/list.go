@@ -1,0 +1,107 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+const maxPages = 1000
+
+// Kind is a kind of thing that a server lists, named as in the list's result.
+type Kind string
+
+// The lists.
+const (
+	Tools     Kind = "tools"
+	Resources Kind = "resources"
+	Templates Kind = "resourceTemplates"
+	Prompts   Kind = "prompts"
+)
+
+func (k Kind) method() string {
+	if k == Templates {
+		return "resources/templates/list"
+	}
+	return string(k) + "/list"
+}
+
+// Item is an entry of a list.
+type Item struct {
+	// Name is its URI or its name: what a call refers to it by.
+	Name string
+	Raw  json.RawMessage
+}
+
+// NewItem names an entry of a list.
+func NewItem(raw json.RawMessage) Item {
+	o := rpc.Members(raw)
+	return Item{Name: cmp.Or(o.String("uri"), o.String("uriTemplate"), o.String("name")), Raw: raw}
+}
+
+// List fetches every page of a list. A repeated entry counts once.
+func (s *Session) List(ctx context.Context, k Kind) ([]Item, *fault.Fault) {
+	items := []Item{}
+	names, cursors := map[string]bool{}, map[string]bool{}
+	var params json.RawMessage
+	var invalid []string
+	defer func() { s.warnInvalid(invalid) }()
+	for range maxPages {
+		reply := s.Do(ctx, Request{Method: k.method(), Params: params})
+		if reply.Fault != nil {
+			if reply.Fault.Cause == fault.RPCError {
+				reply.Fault.Detail = k.method()
+			}
+			return nil, reply.Fault
+		}
+		page := rpc.Members(reply.Message.Result)
+		entries := rpc.Elements(page[string(k)])
+		if entries == nil && page.Has(string(k)) {
+			return nil, &fault.Fault{Cause: fault.MalformedReply, Detail: "its list of " + string(k) + " is not an array"}
+		}
+		if entries == nil {
+			s.warn("null_list", "The server answers "+k.method()+" with no array. Strict clients may fail.")
+		}
+		for _, raw := range entries {
+			item := NewItem(raw)
+			if item.Name == "" {
+				s.warn("nameless_entry", "An entry of "+k.method()+" has no name, and was left out. Strict clients may fail.")
+			} else if problem := s.Unusable(k, raw); problem != "" {
+				invalid = append(invalid, s.shown(item.Name, 60)+" ("+s.shown(problem, 100)+")")
+			} else if !names[item.Name] {
+				names[item.Name] = true
+				items = append(items, item)
+			}
+		}
+		cursor := page.Value("nextCursor")
+		if cursor == nil || string(cursor) == `""` && (len(entries) == 0 || cursors[`""`]) {
+			return items, nil
+		}
+		if cursors[string(cursor)] {
+			s.warn("cursor_loop", "The cursor of "+k.method()+" never advances. Clients that follow it may hang.")
+			return items, nil
+		}
+		cursors[string(cursor)] = true
+		params = rpc.Object{"cursor": cursor}.Encode()
+	}
+	return nil, &fault.Fault{Cause: fault.TooLarge, Detail: "1,000 pages a list", Hint: []string{"Its cursor may never end: check how the server pages " + k.method() + "."}}
+}
+
+// Unusable says why an entry of a list must be left out, or "".
+func (s *Session) Unusable(k Kind, entry json.RawMessage) string {
+	if k != Tools || !s.modern() || s.Info().Transport != HTTP {
+		return ""
+	}
+	_, problem := mirrorsOf(entry)
+	return problem
+}
+
+func (s *Session) warnInvalid(tools []string) {
+	if len(tools) > 0 {
+		s.warn("bad_header_annotation", "Left out for an invalid x-mcp-header, as the specification requires: "+strings.Join(tools[:min(len(tools), 20)], ", ")+".")
+	}
+}

@@ -1,0 +1,150 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+// A transport carries messages to one server and back.
+type transport interface {
+	// roundTrip sends a request and waits for its response.
+	roundTrip(ctx context.Context, out outgoing) Reply
+	// send sends a notification or a response.
+	send(ctx context.Context, out outgoing) *fault.Fault
+	// ended is closed once nothing more can be sent.
+	ended() <-chan struct{}
+	close()
+}
+
+// An outgoing is a message with what HTTP needs beside it.
+type outgoing struct {
+	*rpc.Message
+	header http.Header
+	// related receives what the server sends on this request's own stream.
+	related func(*rpc.Message)
+}
+
+// Reply is what came of a request: a message, a fault, or both, when the
+// message is a JSON-RPC error.
+type Reply struct {
+	Message *rpc.Message
+	Fault   *fault.Fault
+	// Unsent is true when the request cannot have run because the session had
+	// ended. It may be made again on a new one.
+	Unsent bool
+
+	status int
+	header http.Header
+}
+
+// A mailbox hands the responses on a shared stream to those who wait for them.
+type mailbox struct {
+	mu      sync.Mutex
+	waiting map[string]chan Reply
+	done    chan struct{}
+	why     *fault.Fault
+}
+
+func newMailbox() *mailbox {
+	return &mailbox{waiting: map[string]chan Reply{}, done: make(chan struct{})}
+}
+
+func (m *mailbox) ended() <-chan struct{} { return m.done }
+
+// expect makes room for a response. The caller forgets it when done.
+func (m *mailbox) expect(request *rpc.Message) (slot <-chan Reply, forget func()) {
+	key, c := rpc.Key(request.ID), make(chan Reply, 1)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.waiting[key] = c
+	return c, func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		delete(m.waiting, key)
+	}
+}
+
+func (m *mailbox) wait(ctx context.Context, slot <-chan Reply) Reply {
+	select {
+	case reply := <-slot:
+		return reply
+	case <-ctx.Done():
+		return Reply{Fault: contextFault(ctx)}
+	case <-m.done:
+	}
+	select {
+	case reply := <-slot:
+		return reply
+	default:
+		return Reply{Fault: m.fault()}
+	}
+}
+
+// deliver reports whether anyone was waiting.
+func (m *mailbox) deliver(id []byte, reply Reply) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	slot, ok := m.waiting[rpc.Key(id)]
+	if ok {
+		delete(m.waiting, rpc.Key(id))
+		slot <- reply
+	}
+	return ok
+}
+
+// route gives responses to their requests, and all else to incoming.
+func (m *mailbox) route(messages []*rpc.Message, incoming func(*rpc.Message)) {
+	for _, message := range messages {
+		if message.IsResponse() {
+			m.deliver(message.ID, Reply{Message: message})
+		} else {
+			incoming(message)
+		}
+	}
+}
+
+// unreadable fails the request that a broken message was the answer to, and
+// reports whether there was one. An oversized one that names no id fails every
+// request, since one of them would otherwise wait in vain.
+func (m *mailbox) unreadable(start []byte, err error) bool {
+	id := rpc.SniffID(start)
+	if !errors.Is(err, rpc.ErrTooLarge) {
+		return id != nil && m.deliver(id, Reply{Fault: &fault.Fault{Cause: fault.MalformedReply}})
+	}
+	if id != nil {
+		return m.deliver(id, Reply{Fault: tooLarge()})
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for key, slot := range m.waiting {
+		delete(m.waiting, key)
+		slot <- Reply{Fault: tooLarge()}
+	}
+	return true
+}
+
+// end fails every request, now and later. Only the first reason counts.
+func (m *mailbox) end(why *fault.Fault) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.why == nil {
+		m.why = why
+		close(m.done)
+	}
+}
+
+// fault is a copy of why the stream ended, or nil while it has not.
+func (m *mailbox) fault() *fault.Fault {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.why == nil {
+		return nil
+	}
+	own := *m.why
+	return &own
+}

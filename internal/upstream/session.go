@@ -1,0 +1,306 @@
+package upstream
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcpknock/mcpknock/internal/build"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+// Options say how to connect, and who hears what the server sends unasked.
+type Options struct {
+	// Known is what an earlier session found. It is tried first.
+	Known Detected
+	// ClientInfo and Capabilities are declared to the server; by default, as
+	// mcpknock with none.
+	ClientInfo, Capabilities json.RawMessage
+	// Prefer is the version to ask for in initialize; by default, the newest.
+	Prefer string
+	// Listen opens the optional GET stream of an older HTTP server.
+	Listen bool
+	// Peer hears what belongs to no request.
+	Peer Peer
+
+	Step   func(Step)
+	Stderr func(line string)
+}
+
+// Detected is how a server is spoken to.
+type Detected struct {
+	Transport string `json:"transport,omitempty"`
+	Protocol  string `json:"protocol,omitempty"`
+}
+
+// Info is what the handshake found. Its strings are masked and cleaned.
+type Info struct {
+	Endpoint, Transport, Protocol string
+	Name, Version, Instructions   string
+	// Capabilities is nil if the server could not be asked for them.
+	Capabilities map[string]json.RawMessage
+	// Greeting is the result of initialize or server/discover, as written.
+	Greeting json.RawMessage
+}
+
+// Session is a connection to a server. It is safe for concurrent use.
+type Session struct {
+	target  Target
+	options Options
+	masker  *redact.Masker
+	// life ends when the session is closed.
+	life    context.Context
+	endLife context.CancelFunc
+	lastID  atomic.Int64
+	// errands are the cancellations that are still on their way to the server.
+	errands sync.WaitGroup
+
+	mu        sync.Mutex
+	transport transport
+	info      Info
+	warnings  []fault.Warning
+	running   []*Request
+	questions map[string]context.CancelFunc
+	closed    bool
+}
+
+// Request is a request to make.
+type Request struct {
+	Method string
+	Params json.RawMessage
+	// Tool is the definition of the tool being called, if it is known.
+	Tool json.RawMessage
+	// Peer hears what the server sends about this request.
+	Peer Peer
+
+	progressToken string
+}
+
+// Info is what the handshake found.
+func (s *Session) Info() Info {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.info
+}
+
+// Masker masks the session's secrets.
+func (s *Session) Masker() *redact.Masker { return s.masker }
+
+// Ended is closed once the server has ended the session.
+func (s *Session) Ended() <-chan struct{} { return s.current().ended() }
+
+// Stderr is the end of what the server's command has printed, if it has one.
+func (s *Session) Stderr() string {
+	if t, ok := s.current().(*stdio); ok {
+		return t.child.stderr.String()
+	}
+	return ""
+}
+
+// Warnings lists what has been tolerated so far.
+func (s *Session) Warnings() []fault.Warning {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.warnings)
+}
+
+// warn notes the first warning of each code.
+func (s *Session) warn(code, message string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.ContainsFunc(s.warnings, func(w fault.Warning) bool { return w.Code == code }) {
+		s.warnings = append(s.warnings, fault.Warning{Code: code, Message: message})
+	}
+}
+
+func (s *Session) current() transport {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.transport
+}
+
+func (s *Session) modern() bool { return s.Info().Protocol == rpc.Modern }
+
+// hasSession reports whether initialize has succeeded.
+func (s *Session) hasSession() bool { return s.Info().Protocol != "" && !s.modern() }
+
+// shown is a server's text, fit for one line of a terminal.
+func (s *Session) shown(text string, runes int) string {
+	const enough = 64 << 10
+	return redact.Line(s.masker.String(redact.Clean(text[:min(len(text), enough)])), runes)
+}
+
+// Do makes a request, and tells the server if ctx ends first.
+func (s *Session) Do(ctx context.Context, r Request) Reply {
+	params := rpc.Members(r.Params)
+	out := s.newRequest(r.Method, r.Params)
+	if s.modern() {
+		out = s.modernRequest(r.Method, params)
+		if r.Method == rpc.CallTool {
+			mirrorArguments(out.header, r.Tool, params["arguments"])
+		}
+	}
+	r.progressToken = rpc.Key(params.Object("_meta").Value("progressToken"))
+	out.related = func(m *rpc.Message) { s.dispatch(m, &r) }
+	defer s.track(&r)()
+
+	reply := s.current().roundTrip(ctx, out)
+	if reply.Message == nil && ctx.Err() != nil {
+		s.cancel(out.ID)
+	}
+	return s.judge(reply, r.Method)
+}
+
+// Notify sends a notification.
+func (s *Session) Notify(ctx context.Context, method string, params json.RawMessage) *fault.Fault {
+	out := outgoing{Message: &rpc.Message{Method: method, Params: params}, header: s.protocolHeader()}
+	if s.modern() {
+		out.header.Set("Mcp-Method", headerValue(method))
+	}
+	return s.current().send(ctx, out)
+}
+
+// Knock asks whether anybody is there. An error is an answer too.
+func (s *Session) Knock(ctx context.Context) *fault.Fault {
+	method := rpc.Ping
+	if s.modern() {
+		method = rpc.Discover
+	}
+	if reply := s.Do(ctx, Request{Method: method}); reply.Message == nil {
+		return reply.Fault
+	}
+	return nil
+}
+
+// Close ends the session, and the server's command with it.
+func (s *Session) Close() {
+	s.mu.Lock()
+	closed := s.closed
+	s.closed = true
+	s.mu.Unlock()
+	if closed {
+		return
+	}
+	s.errands.Wait()
+	s.endLife()
+	if t := s.current(); t != nil {
+		t.close()
+	}
+}
+
+func (s *Session) newRequest(method string, params json.RawMessage) outgoing {
+	id := json.RawMessage(strconv.FormatInt(s.lastID.Add(1), 10))
+	return outgoing{Message: &rpc.Message{ID: id, Method: method, Params: params}, header: s.protocolHeader(), related: s.incoming}
+}
+
+// modernRequest states the version and the client in the request itself, and
+// mirrors in headers what a gateway may route by.
+func (s *Session) modernRequest(method string, params rpc.Object) outgoing {
+	meta := params.Object("_meta").With(rpc.MetaVersion, rpc.String(rpc.Modern))
+	if !meta.Has(rpc.MetaCapabilities) {
+		meta[rpc.MetaClientInfo], meta[rpc.MetaCapabilities] = s.identity()
+	}
+	out := s.newRequest(method, params.With("_meta", meta.Encode()).Encode())
+	out.header.Set(versionHeader, rpc.Modern)
+	out.header.Set("Mcp-Method", headerValue(method))
+	if member := rpc.NameMember(method); member != "" {
+		out.header.Set("Mcp-Name", headerValue(params.String(member)))
+	} else if task := params.String("taskId"); task != "" && strings.HasPrefix(method, "tasks/") {
+		out.header.Set("Mcp-Name", headerValue(task))
+	}
+	return out
+}
+
+func (s *Session) identity() (info, capabilities json.RawMessage) {
+	info, capabilities = s.options.ClientInfo, s.options.Capabilities
+	if info == nil {
+		info = rpc.Object{"name": rpc.String("mcpknock"), "version": rpc.String(build.Version())}.Encode()
+	}
+	if capabilities == nil {
+		capabilities = json.RawMessage("{}")
+	}
+	return info, capabilities
+}
+
+func (s *Session) protocolHeader() http.Header {
+	header := http.Header{}
+	if version := s.Info().Protocol; version != "" {
+		header.Set(versionHeader, headerValue(version))
+	}
+	return header
+}
+
+// cancel tells the server that nobody waits for a request any more. On modern
+// HTTP, closing the request has already said so.
+func (s *Session) cancel(id json.RawMessage) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed || s.info.Protocol == rpc.Modern && s.info.Transport == HTTP {
+		return
+	}
+	s.errands.Go(func() {
+		ctx, done := context.WithTimeout(s.life, goodbyeWait)
+		defer done()
+		// A server that misses this only does needless work.
+		_ = s.Notify(ctx, rpc.Cancelled, rpc.Object{"requestId": id}.Encode())
+	})
+}
+
+// judge adds the fault that a message amounts to.
+func (s *Session) judge(reply Reply, method string) Reply {
+	m := reply.Message
+	if m != nil && m.Untagged {
+		s.warn("missing_jsonrpc", `The server's replies lack "jsonrpc": "2.0". Strict clients may fail.`)
+	}
+	switch {
+	case m == nil:
+	case m.Error != nil:
+		reply.Fault = s.rejection(m.Failure(), reply.status)
+	case method == rpc.CallTool:
+		if result := rpc.Members(m.Result); result == nil {
+			reply = Reply{Fault: &fault.Fault{Cause: fault.MalformedReply, Detail: "its result is not an object"}}
+		} else if result.True("isError") {
+			reply.Fault = &fault.Fault{Cause: fault.ToolError, Text: s.shown(errorText(result), shownRejection)}
+		}
+	}
+	return reply
+}
+
+const shownRejection = 300
+
+func (s *Session) rejection(e *rpc.Error, status int) *fault.Fault {
+	f := &fault.Fault{Cause: fault.RPCError, Code: e.Code, Text: s.shown(e.Message, shownRejection)}
+	if status/100 != 2 {
+		f.Status = status
+	}
+	data := rpc.Members(e.Data)
+	switch {
+	case e.Code == rpc.CodeUnsupportedVersion && data.Has("supported"):
+		f.Cause, f.Detail = fault.ProtocolVersion, s.shown(strings.Join(data.Strings("supported"), ", "), 100)
+	case e.Code == rpc.CodeCapabilityRequired && data.Has("requiredCapabilities"):
+		names := data.Strings("requiredCapabilities")
+		for name := range data.Object("requiredCapabilities") {
+			names = append(names, name)
+		}
+		slices.Sort(names)
+		f.Cause, f.Detail = fault.CapabilityRequired, s.shown(strings.Join(names, ", "), 100)
+	}
+	return f
+}
+
+func errorText(result rpc.Object) string {
+	var texts []string
+	for _, part := range rpc.Elements(result["content"]) {
+		if text := rpc.Members(part).String("text"); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, " ")
+}

@@ -1,0 +1,214 @@
+package upstream
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+const (
+	evidenceSize = 64 << 10
+	// A refusal's status is the verdict, so its body is not waited for long.
+	evidenceWait = time.Second
+)
+
+// readStart reads the start of a body that may be endless, or may never come.
+func readStart(resp *http.Response) []byte {
+	timer := time.AfterFunc(evidenceWait, func() { resp.Body.Close() })
+	defer timer.Stop()
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, evidenceSize))
+	return body
+}
+
+// refusal reads and closes a response whose status is no success. If it holds
+// a JSON-RPC error that may be relayed, that is returned in place of a fault.
+func (e *endpoint) refusal(resp *http.Response) (*rpc.Message, *fault.Fault) {
+	defer resp.Body.Close()
+	body := readStart(resp)
+	f := &fault.Fault{Status: resp.StatusCode, Evidence: fault.Evidence{Header: resp.Header, Body: body}}
+	if f.Cause = e.overriding(resp, body); f.Cause == "" {
+		if answer := errorIn(body); answer != nil {
+			return answer, nil
+		}
+		f.Cause = causeOfStatus(resp, body)
+	}
+	switch f.Cause {
+	case fault.RateLimited:
+		f.RetryAfter = retryAfter(resp.Header, time.Now())
+	case fault.InsufficientScope:
+		f.Detail = redact.Line(e.masker.String(missingScope(resp.Header)), 200)
+	case fault.WrongScheme:
+		f.Detail = wrongScheme(e.origin).Detail
+	case fault.BadRequest:
+		if hint, ok := statusHints[resp.StatusCode]; ok {
+			f.Hint = []string{hint}
+		}
+	}
+	return nil, f
+}
+
+var statusHints = map[int]string{
+	http.StatusPaymentRequired:             "It asks for payment: check the account's plan or credit.",
+	http.StatusRequestEntityTooLarge:       "The request is larger than it accepts: send less.",
+	http.StatusRequestHeaderFieldsTooLarge: "The headers are larger than it accepts: check the key's length.",
+}
+
+// overriding is the cause of a refusal whose body is never relayed, even if it
+// is JSON-RPC, or "".
+func (e *endpoint) overriding(resp *http.Response, body []byte) fault.Cause {
+	status := resp.StatusCode
+	challenged := resp.Header.Get("WWW-Authenticate") != ""
+	switch {
+	case isBotChallenge(resp, body) && !challenged:
+		return fault.Firewall
+	case status == http.StatusMisdirectedRequest,
+		status == http.StatusForbidden && !challenged && hostWords().Match(body):
+		return fault.HostRefused
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		if e.hasCredential && strings.Contains(challenges(resp.Header), "insufficient_scope") {
+			return fault.InsufficientScope
+		}
+		return credentialCause(e.hasCredential)
+	case status == http.StatusProxyAuthRequired:
+		return fault.Proxy
+	case status == http.StatusTooManyRequests:
+		return fault.RateLimited
+	default:
+		return ""
+	}
+}
+
+func credentialCause(sent bool) fault.Cause {
+	if sent {
+		return fault.CredentialRejected
+	}
+	return fault.CredentialMissing
+}
+
+// causeOfStatus classifies a refusal that has no JSON-RPC answer in it.
+func causeOfStatus(resp *http.Response, body []byte) fault.Cause {
+	switch status := resp.StatusCode; {
+	case status >= 502 && status <= 504, status >= 520 && status <= 530:
+		return fault.Gateway
+	case status == http.StatusNetworkAuthenticationRequired:
+		return fault.Firewall
+	case status >= 500:
+		return fault.HTTP5xx
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusGone:
+		return fault.NotFound
+	case status == http.StatusRequestTimeout:
+		return fault.Timeout
+	case status == http.StatusUpgradeRequired:
+		return fault.OtherAPI
+	case status < 400:
+		return fault.MalformedReply
+	case resp.Request.URL.Scheme == "http" && plainToTLSWords().Match(body):
+		return fault.WrongScheme
+	case hostWords().Match(body):
+		return fault.HostRefused
+	default:
+		return fault.BadRequest
+	}
+}
+
+// errorIn finds a JSON-RPC error in a body, plain or as an event.
+func errorIn(body []byte) *rpc.Message {
+	if looksLikeEvents(body) {
+		first, err := newEvents(bytes.NewReader(body)).next()
+		if err != nil {
+			return nil
+		}
+		body = first.data
+	}
+	if messages, err := rpc.Parse(body); err == nil && messages[0].Error != nil {
+		return messages[0]
+	}
+	return nil
+}
+
+var hostWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(invalid|bad|disallowed|forbidden|untrusted|missing)[ _](host(name)?|origin)\b` +
+		`|\b(host|origin)\b.{0,80}\bnot (allowed|permitted)|dns rebinding|access is only allowed at`)
+})
+
+var plainToTLSWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)HTTP request (was sent )?to (an )?HTTPS|plain HTTP to an SSL|requires TLS`)
+})
+
+// Headers and page marks by which bot protection makes itself known.
+var (
+	botHeaders = []string{"Cf-Mitigated", "X-Amzn-Waf-Action", "X-Vercel-Mitigated", "X-Datadome-Cid", "X-Sucuri-Block"}
+	botMarks   = []string{
+		"<title>just a moment", "cf-chl", "cf_chl", "attention required! | cloudflare", "error code: 1010", "error code: 1020",
+		"_incapsula_resource", "captcha-delivery.com", "px-captcha", "vercel security checkpoint", "errors.edgesuite.net",
+	}
+)
+
+func isBotChallenge(resp *http.Response, body []byte) bool {
+	for _, name := range botHeaders {
+		if resp.Header.Get(name) != "" {
+			return true
+		}
+	}
+	status := resp.StatusCode
+	return (status == http.StatusForbidden || status == http.StatusServiceUnavailable) &&
+		containsAny(strings.ToLower(string(body)), botMarks)
+}
+
+func isPage(header http.Header, body []byte) bool {
+	start := strings.ToLower(string(bytes.TrimSpace(body[:min(len(body), 256)])))
+	if strings.HasPrefix(start, "{") {
+		return false
+	}
+	return strings.Contains(header.Get("Content-Type"), "html") ||
+		strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html")
+}
+
+// retryAfter reads seconds or a date. A date is measured against the server's
+// own clock where it gives one.
+func retryAfter(header http.Header, now time.Time) time.Duration {
+	const longest = 365 * 24 * time.Hour // keeps the arithmetic from overflowing
+	value := strings.TrimSpace(header.Get("Retry-After"))
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	if date, err := http.ParseTime(header.Get("Date")); err == nil {
+		now = date
+	}
+	return min(max(until.Sub(now), 0), longest)
+}
+
+// challenges joins WWW-Authenticate and the names that gateways give it.
+func challenges(header http.Header) string {
+	var all []string
+	for name, values := range header {
+		if strings.HasSuffix(name, "Www-Authenticate") {
+			all = append(all, values...)
+		}
+	}
+	return strings.Join(all, ", ")
+}
+
+var scopePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|[\s,])scope\s*=\s*(?:"([^"]*)"|([^\s,]+))`)
+})
+
+func missingScope(header http.Header) string {
+	if found := scopePattern().FindStringSubmatch(challenges(header)); found != nil {
+		return found[1] + found[2]
+	}
+	return ""
+}

@@ -1,0 +1,171 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+const (
+	// The pause before a stream is reopened, when the server names none.
+	defaultRetry = 250 * time.Millisecond
+	// How often in a row a stream is resumed without bringing a new event.
+	maxIdleResumes = 20
+)
+
+// readStream reads a request's own stream up to the answer, resuming it if it
+// ends early and has event ids.
+func (t *streamable) readStream(ctx context.Context, body io.Reader, out outgoing) (*rpc.Message, *fault.Fault) {
+	stream := newEvents(body)
+	answer, f := t.readEvents(ctx, stream, out)
+	for idle := 0; f != nil && f.Cause == fault.Reset && stream.lastID != "" && !t.session.modern() && idle < maxIdleResumes; idle++ {
+		if !sleep(ctx, cmp.Or(stream.retry, defaultRetry)) {
+			return nil, contextFault(ctx)
+		}
+		resp, refused := t.get(ctx, stream.lastID)
+		if refused != nil {
+			if class := refused.Class(); class == fault.Auth || class == fault.Cancelled || refused.Cause == fault.Timeout {
+				return nil, refused
+			}
+			break
+		}
+		resumed := newEvents(resp.Body)
+		resumed.lastID, resumed.retry = stream.lastID, stream.retry
+		answer, f = t.readEvents(ctx, resumed, out)
+		resp.Body.Close()
+		if resumed.lastID != stream.lastID {
+			idle = 0
+		}
+		stream = resumed
+	}
+	return answer, f
+}
+
+func (t *streamable) readEvents(ctx context.Context, stream *events, out outgoing) (*rpc.Message, *fault.Fault) {
+	garbled := false
+	for {
+		e, err := stream.next()
+		switch {
+		case errors.Is(err, io.EOF) && garbled:
+			return nil, &fault.Fault{Cause: fault.MalformedReply}
+		case errors.Is(err, io.EOF) && ctx.Err() == nil && stream.lastID == "" && isGreeting(out.Method):
+			return nil, &fault.Fault{Cause: fault.MalformedReply, Detail: "its stream ended without an answer"}
+		case err != nil:
+			return nil, t.failure(ctx, err)
+		case e.name == "endpoint" && isGreeting(out.Method):
+			// An HTTP+SSE server that takes any method for a GET.
+			return nil, &fault.Fault{Cause: fault.NotFound}
+		}
+		messages, err := rpc.Parse(e.data)
+		if err != nil && rpc.Key(rpc.SniffID(e.data)) == rpc.Key(out.ID) {
+			return nil, &fault.Fault{Cause: fault.MalformedReply}
+		}
+		garbled = garbled || (err != nil && (e.name == "" || e.name == "message"))
+		if answer := t.pick(messages, out, false); answer != nil {
+			return answer, nil
+		}
+	}
+}
+
+// get opens the session's GET stream, from after an event if one is named.
+func (t *streamable) get(ctx context.Context, lastID string) (*http.Response, *fault.Fault) {
+	r := t.request(http.MethodGet, t.session.protocolHeader())
+	if lastID != "" {
+		r.header.Set("Last-Event-ID", lastID)
+	}
+	return t.openStream(ctx, r)
+}
+
+// openStream asks for an event stream, and classifies whatever else comes.
+func (e *endpoint) openStream(ctx context.Context, r httpRequest) (*http.Response, *fault.Fault) {
+	r.header.Set("Accept", eventStream)
+	resp, f := e.do(ctx, r)
+	if f != nil {
+		return nil, f
+	}
+	if resp.StatusCode/100 != 2 {
+		_, f := e.refusal(resp)
+		return nil, cmp.Or(f, &fault.Fault{Cause: causeOfStatus(resp, nil), Status: resp.StatusCode})
+	}
+	if mediaType(resp) == eventStream {
+		return resp, nil
+	}
+	defer resp.Body.Close()
+	f = &fault.Fault{Cause: fault.OtherAPI, Status: resp.StatusCode, Evidence: fault.Evidence{Header: resp.Header, Body: readStart(resp)}}
+	if isPage(resp.Header, f.Evidence.Body) {
+		f.Cause = fault.WebPage
+	}
+	return nil, f
+}
+
+// listen keeps the optional GET stream open, for what the server sends unasked.
+// No failure of it ends the session.
+func (t *streamable) listen() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.listening {
+		t.listening = true
+		go t.keepListening(t.session.life)
+	}
+}
+
+func (t *streamable) keepListening(ctx context.Context) {
+	const slowest = 15 * time.Second
+	lastID, pause := "", defaultRetry
+	for !isClosed(t.lost) {
+		resp, f := t.get(ctx, lastID)
+		switch class := f.Class(); {
+		case f == nil:
+			stream, opened := newEvents(resp.Body), time.Now()
+			t.box.pump(stream, t.session.incoming)
+			resp.Body.Close()
+			lastID = cmp.Or(stream.lastID, lastID)
+			if time.Since(opened) > slowest || stream.retry > 0 {
+				pause = cmp.Or(stream.retry, defaultRetry)
+			}
+		case class != fault.Unreachable && class != fault.Throttled && f.Status != http.StatusConflict:
+			t.box.end(&fault.Fault{Cause: fault.MalformedReply, Status: http.StatusAccepted, Detail: "it accepted the request but never answered it"})
+			return
+		}
+		if !sleep(ctx, pause) {
+			return
+		}
+		pause = min(2*pause, slowest)
+	}
+}
+
+// pump routes a shared event stream's messages until it ends.
+func (m *mailbox) pump(stream *events, incoming func(*rpc.Message)) {
+	for {
+		e, err := stream.next()
+		if err != nil && !errors.Is(err, rpc.ErrTooLarge) {
+			return
+		}
+		var messages []*rpc.Message
+		if err == nil {
+			messages, err = rpc.Parse(e.data)
+		}
+		if err != nil {
+			m.unreadable(e.data, err)
+		}
+		m.route(messages, incoming)
+	}
+}
+
+// sleep reports whether the whole time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,195 @@
+// Package upstream talks to one MCP server, on any transport and in any
+// protocol version, and says in the terms of package fault what went wrong.
+//
+// The probe, the commands and the proxy all use it, so a server cannot pass
+// the probe and then fail in use because of a second parser. It does not use
+// the SDK's client transports, since they hide what must be shown here: the
+// HTTP status, the command's stderr and exit code, and messages as written.
+package upstream
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+// The transports.
+const (
+	HTTP  = "http"
+	SSE   = "sse"
+	Stdio = "stdio"
+)
+
+const (
+	// Long enough for a cold serverless start, short enough to wait for.
+	httpTimeout = 10 * time.Second
+	// npx and uvx may have to download the server first.
+	commandTimeout = 120 * time.Second
+)
+
+// Target is a server with everything resolved that is needed to reach it.
+type Target struct {
+	Name    string
+	Stored  bool
+	URL     string
+	Headers map[string]string
+	Command []string
+	Env     map[string]string
+	Dir     string
+	Path    string
+	// Secrets are values to mask, beyond those that look like secrets.
+	Secrets    []string
+	Timeout    time.Duration
+	CAFile     string
+	ClientCert string
+	ClientKey  string
+	// Transport and Protocol are detected when they are empty.
+	Transport string
+	Protocol  string
+}
+
+// NormalizeURL reads a URL as people type and paste it. Without a scheme, it
+// is http for loopback and https for any other host.
+func NormalizeURL(typed string) (string, error) {
+	text := strings.TrimFunc(typed, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("\"'`“”‘’<>", r)
+	})
+	malformed := func(why string) (string, error) {
+		return "", fault.Invalid("That is not a URL: %s.", why).
+			WithHint("A URL looks like https://example.com/mcp; on the command line, a command goes after --.")
+	}
+	scheme, rest, hasScheme := strings.Cut(text, "://")
+	if !hasScheme || strings.ContainsAny(scheme, "/?#") {
+		scheme, rest = "", strings.TrimPrefix(text, "//")
+	}
+	scheme = strings.ToLower(scheme)
+	if scheme != "" && scheme != "http" && scheme != "https" {
+		return malformed("MCP runs over http or https, not " + redact.Line(scheme, 20))
+	}
+	if strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+		return malformed("it has a space or a line break in it")
+	}
+	rest, _, _ = strings.Cut(rest, "#")
+	u, err := url.Parse("//" + rest)
+	if err != nil {
+		return malformed("its host, its port or a % escape is malformed")
+	}
+	if host := strings.ToLower(u.Hostname()); strings.Trim(host, ".") == "" || host == "http" || host == "https" {
+		return malformed("it names no host")
+	}
+	if port, err := strconv.Atoi(cmp.Or(u.Port(), "1")); err != nil || port < 1 || port > 65535 {
+		return malformed("its port is not between 1 and 65535")
+	}
+	if scheme == "" {
+		scheme = "https"
+		if Loopback(u.Hostname()) {
+			scheme = "http"
+		}
+	}
+	return scheme + "://" + rest, nil
+}
+
+// Loopback reports whether host names this machine.
+func Loopback(host string) bool {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	ip := net.ParseIP(host)
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
+}
+
+// SameOrigin reports whether two URLs share scheme, host and port.
+func SameOrigin(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+func port(u *url.URL) string {
+	if u.Scheme == "https" {
+		return cmp.Or(u.Port(), "443")
+	}
+	return cmp.Or(u.Port(), "80")
+}
+
+func (t Target) secrets() []string {
+	secrets := append(redact.Find(t.URL, t.Headers, t.Env, t.Command), t.Secrets...)
+	for _, value := range t.Headers {
+		if encoded, ok := strings.CutPrefix(value, "Basic "); ok {
+			pair, _ := base64.StdEncoding.DecodeString(encoded)
+			_, password, _ := strings.Cut(string(pair), ":")
+			secrets = append(secrets, encoded, password)
+		}
+	}
+	// A command's stderr is shown line by line, and a private key has many.
+	for _, secret := range secrets {
+		if strings.Contains(secret, "\n") {
+			for line := range strings.Lines(secret) {
+				if line = strings.TrimSpace(line); len(line) >= 16 {
+					secrets = append(secrets, line)
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
+}
+
+// Masker masks the target's secrets.
+func (t Target) Masker() *redact.Masker { return redact.New(t.secrets()...) }
+
+// Subject is the target as sentences name it.
+func (t Target) Subject() fault.Subject {
+	about := fault.Subject{Name: t.Name, Stored: t.Stored, Command: len(t.Command) > 0}
+	if t.Stored {
+		return about
+	}
+	masker := t.Masker()
+	shown := func(word string) string { return redact.Line(masker.String(word), 500) }
+	about.Target = fault.Quote(shown(t.URL))
+	if about.Command {
+		words := slices.Clone(t.Command)
+		for i, word := range words {
+			words[i] = shown(word)
+		}
+		about.Target = "-- " + fault.QuoteAll(words)
+	}
+	return about
+}
+
+// HasCredential reports whether anything secret is sent to the server.
+func (t Target) HasCredential() bool { return len(t.secrets()) > 0 }
+
+// Anonymous is an HTTP target without its credential. A secret in the URL's
+// path stays, since without it the URL names another thing.
+func (t Target) Anonymous() Target {
+	secrets := t.secrets()
+	secret := func(text string) bool {
+		return slices.ContainsFunc(secrets, func(s string) bool { return strings.Contains(text, s) })
+	}
+	t.Headers = maps.Clone(t.Headers)
+	maps.DeleteFunc(t.Headers, func(name, value string) bool { return secret(value) || redact.SecretName(name) })
+	if u, err := url.Parse(t.URL); err == nil {
+		u.User = nil
+		u.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(pair string) bool {
+			plain, _ := url.QueryUnescape(pair)
+			return secret(pair) || secret(plain)
+		}), "&")
+		t.URL = u.String()
+	}
+	t.Secrets = nil
+	return t
+}
+
+// HandshakeTimeout is how long the server has to answer for the first time.
+func (t Target) HandshakeTimeout() time.Duration {
+	if len(t.Command) > 0 {
+		return cmp.Or(t.Timeout, commandTimeout)
+	}
+	return cmp.Or(t.Timeout, httpTimeout)
+}

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"github.com/mcpknock/mcpknock/internal/palette"
 )
 
 // sideBySide is the width from which the calls stand beside the sentence.
@@ -108,55 +106,4 @@ func (m Model) atMost(lines []line, width, height int) []line {
 	}
 	lines[height-1] = append(lines[height-1], span{text: " …", color: m.colors.Muted}).cut(width)
 	return lines[:height]
-}
-
-// history lists the latest calls, newest first.
-func (m Model) history(s Server, width, height int) []line {
-	var lines []line
-	if len(s.Calls) == 0 {
-		for _, hint := range s.Hints {
-			lines = append(lines, m.advice(hint, width)...)
-		}
-		return m.atMost(lines, width, height)
-	}
-	calls := s.Calls[max(len(s.Calls)-height, 0):]
-	tool, outcome := 0, 0
-	for _, call := range calls {
-		tool = max(tool, ansi.StringWidth(plain(call.Tool)))
-		outcome = max(outcome, ansi.StringWidth(m.outcome(call).text))
-	}
-	// The outcome is the point of a line, so the tool's name gives way to it.
-	tool = max(min(tool, width/3, width-timeWidth-outcome-2*len(gap)), 4)
-	for _, call := range slices.Backward(calls) {
-		lines = append(lines, m.callLine(call, tool, outcome, width))
-	}
-	return lines
-}
-
-const timeWidth = len("15:04:05")
-
-func (m Model) callLine(call Call, toolWidth, outcomeWidth, width int) line {
-	l := slices.Concat(
-		line{{text: clock(call.Time, m.snapshot.Now), color: m.colors.Muted}}.left(timeWidth+len(gap)),
-		line{{text: plain(call.Tool), color: m.colors.Text}}.left(toolWidth),
-		line{{text: gap}},
-		line{m.outcome(call)}.left(outcomeWidth),
-	)
-	took := line{{text: latency(call.Took), color: m.colors.Muted}}.right(len(" 999.9 s") + 1)
-	if !call.Blocked && l.width()+took.width() <= width {
-		l = append(l, took...)
-		if text := plain(call.Text); text != "" && l.width()+8 <= width {
-			l = append(l, span{text: gap + text, color: m.colors.Muted})
-		}
-	}
-	return l.cut(width)
-}
-
-// outcome never gives a blocked call a class: the server did not see it.
-func (m Model) outcome(call Call) span {
-	if call.Blocked {
-		return span{text: notSentGlyph + " not sent", color: m.colors.Muted}
-	}
-	look := palette.Of(call.Class)
-	return span{text: look.Glyph + " " + strings.ToLower(look.Word), color: m.colors.Class(call.Class)}
 }

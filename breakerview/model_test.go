@@ -151,9 +151,16 @@ func TestTextCannotDriveTheTerminal(t *testing.T) {
 }
 
 func TestABlockedCallIsNotSentAndNothingElse(t *testing.T) {
-	got := text(panel(120, 20, []Server{{Name: "notes", Class: "ok", Calls: callsOf("find", "UR")}}))
+	got := text(panel(120, 20, []Server{{Name: "notes", Class: "ok", Calls: callsOf("find", "U1R")}}))
 	if strings.Count(got, "not sent") != 2 || strings.Contains(got, "unreachable") || strings.Contains(got, "rejected") {
 		t.Errorf("blocked calls read:\n%s", got)
+	}
+}
+
+func TestHammeringDoesNotHideTheCause(t *testing.T) {
+	got := text(panel(80, 10, []Server{{Name: "notes", Calls: callsOf("edit_note", "r"+strings.Repeat("R", 40))}}))
+	if !strings.Contains(got, "× 40  since 11:59:20") || !strings.Contains(got, "old_text not found") {
+		t.Errorf("the history reads:\n%s", got)
 	}
 }
 

@@ -21,15 +21,18 @@ type Theme struct {
 // NewTheme builds the styles for a background.
 func NewTheme(dark bool) Theme {
 	p := palette.For(dark)
+	// Text keeps the terminal's own colour, so that it can be read even where
+	// the terminal does not say what its background is.
+	plain := lipgloss.NewStyle()
 	return Theme{
 		Palette: p,
-		Text:    ink(p.Text),
-		Strong:  ink(p.Text).Bold(true),
+		Text:    plain,
+		Strong:  plain.Bold(true),
 		Muted:   ink(p.Muted),
 		Faint:   ink(p.Faint),
 		Accent:  ink(p.Accent),
 		Title:   ink(p.Accent).Bold(true),
-		Key:     ink(p.Text),
+		Key:     plain,
 		Good:    ink(p.Good),
 		Warn:    ink(p.Warn),
 		Bad:     ink(p.Bad),

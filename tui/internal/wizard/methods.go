@@ -1,0 +1,220 @@
+package wizard
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// method is one way to present a credential.
+type method struct {
+	// kind is the probe's word for it.
+	kind, label string
+	// command is true if it suits a command, and false if a URL.
+	command bool
+	// example shows what is sent; NAME stands for the name.
+	example string
+	// ask opens the page that obtains the credential.
+	ask func(*wizard) tea.Cmd
+
+	// nameTitle is the title of a field above the secret's, if it has one.
+	nameTitle, usualName, secretTitle string
+	// more is the help for adding another pair, if it takes several.
+	more string
+	// held lists the names under which a server holds such a credential.
+	held func(store.Server) []string
+	// set gives the server one. An empty value takes it away.
+	set func(s *store.Server, name, value string)
+}
+
+// methods is the menu, in the order that holds where there is no evidence.
+func methods() []method {
+	return []method{{
+		kind: "bearer", label: "Bearer token", example: "Authorization: Bearer …", ask: (*wizard).askSecret,
+		secretTitle: "Bearer token",
+		held:        func(s store.Server) []string { return heldIf(s.Bearer != "") },
+		set:         func(s *store.Server, _, token string) { authorize(s, token, "") },
+	}, {
+		kind: "header", label: "API key header", example: "NAME: …", ask: (*wizard).askSecret,
+		nameTitle: "Header", usualName: "x-api-key", secretTitle: "Value", more: "add a header",
+		held: func(s store.Server) []string { return secretNames(s.Masked().Headers) },
+		set:  setHeader,
+	}, {
+		kind: "query", label: "Query parameter", example: "?NAME=…", ask: (*wizard).askSecret,
+		nameTitle: "Parameter", usualName: "api_key", secretTitle: "Value", more: "add a parameter",
+		held: func(s store.Server) []string { return secretNames(s.Masked().Query) },
+		set:  setQuery,
+	}, {
+		kind: "basic", label: "User and password", example: "Authorization: Basic …", ask: (*wizard).askSecret,
+		nameTitle: "User", secretTitle: "Password",
+		held: func(s store.Server) []string { return heldIf(s.Basic != "") },
+		set:  func(s *store.Server, user, password string) { authorize(s, "", user+":"+password) },
+	}, variableMethod()}
+}
+
+func variableMethod() method {
+	return method{
+		kind: "env", label: "Environment variable", command: true, example: "NAME=…", ask: (*wizard).askSecret,
+		nameTitle: "Variable", secretTitle: "Value", more: "add a variable",
+		held: func(s store.Server) []string { return secretNames(s.Masked().Env) },
+		set:  func(s *store.Server, name, value string) { s.Env = with(s.Env, name, value) },
+	}
+}
+
+func hasCredential(s store.Server) bool {
+	return slices.ContainsFunc(methods(), func(m method) bool { return len(m.held(s)) > 0 })
+}
+
+func heldIf(held bool) []string {
+	if held {
+		return []string{""}
+	}
+	return nil
+}
+
+// secretNames tells credentials from plain settings among masked values.
+func secretNames(masked map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(masked)), func(name string) bool {
+		return !strings.Contains(masked[name], redact.Mask) && len(redact.References(masked[name])) == 0
+	})
+}
+
+func with(values map[string]string, name, value string) map[string]string {
+	if value == "" {
+		delete(values, name)
+		return values
+	}
+	if values == nil {
+		values = map[string]string{}
+	}
+	values[name] = value
+	return values
+}
+
+// authorize fills the Authorization header, which has room for one credential.
+func authorize(s *store.Server, bearer, basic string) {
+	setHeader(s, "Authorization", "")
+	s.Bearer, s.Basic = bearer, basic
+}
+
+func setHeader(s *store.Server, name, value string) {
+	maps.DeleteFunc(s.Headers, func(other, _ string) bool { return strings.EqualFold(other, name) })
+	s.Headers = with(s.Headers, name, value)
+	if !strings.EqualFold(name, "Authorization") {
+		return
+	}
+	s.Bearer, s.Basic = "", ""
+	if u, err := url.Parse(s.URL); err == nil && u.User != nil {
+		u.User = nil
+		s.URL = u.String()
+	}
+}
+
+// setQuery also takes the parameter out of the URL, so it is not sent twice.
+func setQuery(s *store.Server, name, value string) {
+	s.Query = with(s.Query, name, value)
+	if address, query, ok := strings.Cut(s.URL, "?"); ok {
+		kept := slices.DeleteFunc(strings.Split(query, "&"), func(p string) bool { return strings.HasPrefix(p, name+"=") })
+		s.URL = strings.TrimSuffix(address+"?"+strings.Join(kept, "&"), "?")
+	}
+}
+
+// evidence is what the last probe found for a kind of method.
+func (w *wizard) evidence(kind string) probe.AuthMethod {
+	if i := w.rank(kind); i >= 0 {
+		return w.found.AuthMethods[i]
+	}
+	return probe.AuthMethod{}
+}
+
+func (w *wizard) rank(kind string) int {
+	if w.found == nil {
+		return -1
+	}
+	return slices.IndexFunc(w.found.AuthMethods, func(a probe.AuthMethod) bool { return a.Kind == kind })
+}
+
+// suited lists the methods for this server: that in use first, then by evidence.
+func (w *wizard) suited() []method {
+	suited := slices.DeleteFunc(methods(), func(m method) bool { return m.command != (len(w.base.Command) > 0) })
+	order := func(m method) int {
+		switch {
+		case len(m.held(w.base)) > 0:
+			return -1
+		case w.evidence(m.kind).Why != "":
+			return w.rank(m.kind)
+		default:
+			return unranked
+		}
+	}
+	slices.SortStableFunc(suited, func(a, b method) int { return cmp.Compare(order(a), order(b)) })
+	return suited
+}
+
+const unranked = 1 << 10
+
+func (w *wizard) askMethod() tea.Cmd { return w.methodPage(w.lockNotes()) }
+
+func (w *wizard) methodPage(notes []note) tea.Cmd {
+	m := &menu{title: "How does it authenticate?"}
+	for i, how := range w.suited() {
+		m.items = append(m.items, w.methodItem(how))
+		if how.kind == w.credential.method.kind {
+			m.at = i
+		}
+	}
+	saveAnyway := on("ctrl+s", "save anyway", func() tea.Cmd { return w.askName(w.askMethod) })
+	saveAnyway.SetEnabled(w.errand == adding)
+	return w.show(page{
+		phase:   phaseAuth,
+		notes:   notes,
+		form:    &form{menu: m},
+		actions: []action{on("enter", "choose", m.choose), on("esc", "back", w.toStart), saveAnyway},
+		ahead:   aheadAll,
+		// A paste here can only be the secret, for the method under the cursor.
+		paste: func(text string) tea.Cmd {
+			cmd := m.choose()
+			w.pasteSecret(text)
+			return cmd
+		},
+	})
+}
+
+func (w *wizard) methodItem(how method) item {
+	evidence := w.evidence(how.kind)
+	name, why := cmp.Or(evidence.Name, how.usualName), evidence.Why
+	if held := how.held(w.base); len(held) > 0 && why == "" {
+		name, why = held[0], "in use now"
+	}
+	return item{
+		label:   how.label,
+		example: strings.Replace(how.example, "NAME", redact.Line(cmp.Or(name, "NAME"), 40), 1),
+		why:     why,
+		do: func() tea.Cmd {
+			w.credential.want(how, name, w.base)
+			return how.ask(w)
+		},
+	}
+}
+
+// lockNotes says why a credential is asked for.
+func (w *wizard) lockNotes() []note {
+	if w.found == nil {
+		return []note{{toneLead, "A new credential is verified before anything is saved."}}
+	}
+	notes := append([]note{{toneLead, w.found.Summary}}, w.credentialNotes()...)
+	notes = append(notes, stderrNotes(w.found.Stderr)...)
+	if w.rank("oauth") >= 0 {
+		notes = append(notes, note{toneCaution,
+			"It offers an OAuth sign-in, which mcpknock cannot do yet. An access token or API key that you already have may work."})
+	}
+	return notes
+}

@@ -1,0 +1,120 @@
+package wizard
+
+import (
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+)
+
+// phase is the part of the walk that a page belongs to.
+type phase int
+
+const (
+	phaseServer phase = iota
+	phaseAuth
+	phaseSave
+)
+
+// page is one question, or one wait.
+type page struct {
+	phase phase
+	// bare hides the server and the steps of its probe.
+	bare bool
+	// notes is what the page says above its form.
+	notes   []note
+	form    *form
+	actions []action
+	// paste takes a paste that no field does.
+	paste func(text string) tea.Cmd
+	// ahead is how much of what was typed before the page appeared it accepts.
+	ahead typeahead
+}
+
+type typeahead int
+
+const (
+	// aheadNone is for a surprise: keys meant for another page must not choose
+	// among things that the user has not seen.
+	aheadNone typeahead = iota
+	// aheadKeys is for a field that shows its text: an early paste was most
+	// likely a secret.
+	aheadKeys
+	aheadAll
+)
+
+// action is a key and what it does. Help is made from the same bindings.
+type action struct {
+	key.Binding
+	do func() tea.Cmd
+}
+
+func on(name, help string, do func() tea.Cmd) action {
+	return action{key.NewBinding(key.WithKeys(name), key.WithHelp(name, help)), do}
+}
+
+// show replaces the page, and abandons any job that the old one waited for.
+func (w *wizard) show(p page) tea.Cmd {
+	w.Close()
+	w.page, w.overlay = p, overlay{}
+	p.form.build(w.frame.Theme, w.width())
+	return nil
+}
+
+// actions lists the keys that work now, in the order of the footer.
+func (w *wizard) actions() []action {
+	actions := append([]action(nil), w.page.actions...)
+	if _, cut := w.body(); cut {
+		actions = append(actions, on("ctrl+o", "show all", w.showAll))
+	}
+	if !w.page.form.typing() {
+		actions = append(actions, on("q", "quit", func() tea.Cmd { return tea.Quit }), on("?", "keys", w.showKeys))
+	}
+	return actions
+}
+
+func (w *wizard) input(msg tea.Msg) tea.Cmd {
+	press, pressed := msg.(tea.KeyPressMsg)
+	if w.overlay.kind != noOverlay {
+		return w.overlayKey(press)
+	}
+	// Once typing ahead has begun, a q or a ? is part of it.
+	if pressed && (len(w.ahead) == 0 || press.Text == "") {
+		for _, a := range w.actions() {
+			if key.Matches(press, a.Binding) {
+				w.ahead = nil
+				return a.do()
+			}
+		}
+	}
+	paste, pasted := msg.(tea.PasteMsg)
+	switch {
+	case w.job != nil:
+		w.ahead = append(w.ahead, msg)
+	case pasted && w.page.paste != nil:
+		return w.page.paste(paste.Content)
+	default:
+		w.page.form.update(msg)
+	}
+	return nil
+}
+
+// replay hands what was typed during a job to the page that followed it.
+func (w *wizard) replay() tea.Cmd {
+	if w.job != nil {
+		return nil
+	}
+	ahead, accepts := w.ahead, w.page.ahead
+	w.ahead = nil
+	var cmds []tea.Cmd
+	for _, msg := range ahead {
+		press, pressed := msg.(tea.KeyPressMsg)
+		switch {
+		case w.done != nil, accepts == aheadNone, accepts == aheadKeys && !pressed:
+			return tea.Batch(cmds...)
+		case w.job != nil:
+			w.ahead = append(w.ahead, msg)
+		case press.Text == "" || w.page.form.typing():
+			cmds = append(cmds, w.input(msg))
+		}
+	}
+	return tea.Batch(cmds...)
+}

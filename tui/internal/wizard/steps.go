@@ -1,0 +1,132 @@
+package wizard
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/palette"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+// stepLook is how a step reads when it passed, and when it did not.
+type stepLook struct {
+	passed, failed string
+	// aside marks a look around, whose finding nothing is no failure.
+	aside bool
+}
+
+var stepLooks = map[string]stepLook{
+	"resolve":    {passed: "Resolved", failed: "Not resolved"},
+	"connect":    {passed: "Connected", failed: "No connection"},
+	"tls":        {passed: "Secured", failed: "Not secured"},
+	"start":      {passed: "Started", failed: "Not started"},
+	"handshake":  {passed: "Shook hands", failed: "No handshake"},
+	"tools":      {passed: "Tools", failed: "Tools"},
+	"resources":  {passed: "Resources", failed: "Resources"},
+	"prompts":    {passed: "Prompts", failed: "Prompts"},
+	"challenge":  {passed: "Challenge", failed: "Challenge", aside: true},
+	"metadata":   {passed: "OAuth", failed: "OAuth", aside: true},
+	"suggestion": {passed: "Nearby", failed: "Nearby", aside: true},
+}
+
+const labelWidth = 15
+
+// probeRows is the server, the steps so far, and what is being waited for.
+func (w *wizard) probeRows() []row {
+	t := w.frame.Theme
+	rows := []row{{t.Strong.Render(redact.Line(targetText(w.server.Masked()), w.width())), worthTarget}}
+	var steps []probe.Step
+	var stderr []string
+	if w.found != nil {
+		steps = w.found.Steps
+	} else if w.job != nil {
+		steps, stderr = w.job.progress()
+	}
+	if w.errand != probing {
+		steps = folded(steps)
+	}
+	for _, step := range steps {
+		rows = append(rows, w.stepRow(step))
+	}
+	if w.job == nil {
+		return rows
+	}
+	waited := ""
+	if w.job.waited >= time.Second {
+		waited = t.Muted.Render(fmt.Sprintf("%d s", int(w.job.waited.Seconds())))
+	}
+	waiting := t.Accent.Render(w.job.spinner.View()) + " " + w.job.label + "…"
+	rows = append(rows, row{screen.Spread(w.width(), waiting, waited), worthSentence})
+	for _, line := range stderr {
+		rows = append(rows, row{t.Faint.Render("│ ") + t.Muted.Render(redact.Line(line, max(w.width()-2, 1))), worthOutput})
+	}
+	return rows
+}
+
+// folded makes one step of each run of metadata URLs that had nothing. Only
+// the report of a stored server lists them all.
+func folded(steps []probe.Step) []probe.Step {
+	var out []probe.Step
+	run := 0
+	for _, step := range steps {
+		if run++; step.Name != "metadata" || step.OK {
+			run = 0
+		}
+		if run < 2 {
+			out = append(out, step)
+			continue
+		}
+		last := &out[len(out)-1]
+		last.Detail, last.MS = "no metadata at "+count(run, "URL"), max(last.MS, step.MS)
+	}
+	return out
+}
+
+// detail is a step's own words, without the origin that the top line shows.
+func (w *wizard) detail(step probe.Step) string {
+	if u, err := url.Parse(w.server.URL); err == nil && step.Name == "metadata" {
+		return strings.Replace(step.Detail, u.Scheme+"://"+u.Host+"/", "/", 1)
+	}
+	return step.Detail
+}
+
+func (w *wizard) stepRow(step probe.Step) row {
+	t := w.frame.Theme
+	look, known := stepLooks[step.Name]
+	if !known {
+		look = stepLook{passed: step.Name, failed: step.Name}
+	}
+	mark, label, worth := t.Good.Render("✓"), look.passed, worthStep
+	switch {
+	case step.OK:
+	case look.aside || w.found == nil || w.found.OK():
+		// Until the probe ends, nobody knows what a failed step means.
+		mark, label, worth = t.Muted.Render("·"), t.Muted.Render(look.failed), worthAside
+	default:
+		class := string(w.found.Class)
+		if label = look.failed; w.found.Class == probe.ClassAuth {
+			label = "Locked"
+		}
+		style := t.Class(class)
+		mark, label, worth = style.Render(palette.Of(class).Glyph), style.Render(label), worthTarget
+	}
+	took := t.Muted.Render(duration(step.MS))
+	const timeWidth = 9
+	left := mark + " " + pad(label, labelWidth) + t.Muted.Render(redact.Line(w.detail(step), w.width()))
+	return row{screen.Spread(w.width(), screen.Cut(left, w.width()-timeWidth), took), worth}
+}
+
+func duration(ms float64) string {
+	switch {
+	case ms < 1:
+		return "<1 ms"
+	case ms < 1000:
+		return fmt.Sprintf("%.0f ms", ms)
+	default:
+		return fmt.Sprintf("%.1f s", ms/1000)
+	}
+}

@@ -1,0 +1,162 @@
+package wizard
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/kballard/go-shellquote"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// begin probes a target that was given, and otherwise asks for one.
+func (w *wizard) begin() tea.Cmd {
+	if text := targetText(w.given); text != "" {
+		w.target = veil(text, w.given.Secrets())
+		return w.adopt(w.given)
+	}
+	if w.deps.Tour != nil {
+		w.target.text = w.deps.Tour.URL
+	}
+	return w.askTarget()
+}
+
+func targetText(s store.Server) string {
+	if len(s.Command) > 0 {
+		return shellquote.Join(s.Command...)
+	}
+	return s.URL
+}
+
+func (w *wizard) askTarget() tea.Cmd { return w.targetPage(nil) }
+
+func (w *wizard) targetPage(problem []note) tea.Cmd {
+	fd := &field{
+		title:       "URL or command",
+		hint:        "Where the server listens, or what starts it.",
+		placeholder: "https://example.com/mcp   or   npx -y some-server",
+		value:       &w.target.text,
+		tidy:        oneLine,
+	}
+	if tour := w.deps.Tour; tour != nil && tour.URL != "" && w.target.text == tour.URL {
+		fd.hint, fd.stale = "This demo server is locked, and does not say how. Knock on it.", true
+	}
+	intro := note{toneLead, "Is it locked, or is nobody home? Knock on an MCP server to find out."}
+	return w.show(page{
+		bare:    true,
+		notes:   append([]note{intro}, problem...),
+		form:    &form{fields: []*field{fd}},
+		actions: []action{on("enter", "probe", w.submitTarget), on("esc", "back", w.leave)},
+	})
+}
+
+// oneLine joins a command that a README spread over several lines.
+func oneLine(pasted string) string {
+	return strings.TrimSpace(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\\\r", " ").Replace(pasted))
+}
+
+func (w *wizard) submitTarget() tea.Cmd {
+	text, ok := w.target.reveal()
+	if !ok {
+		return w.targetPage(trouble(fault.Invalid("The dots there are a mask, not the secret itself.").
+			WithHint("Delete them, and paste the real value.")))
+	}
+	if strings.TrimSpace(text) == "" {
+		return w.targetPage(trouble(fault.Invalid("Type or paste the server's URL, or the command that starts it.")))
+	}
+	parsed, err := gateway.ParseTarget(text)
+	if err != nil {
+		return w.targetPage(trouble(err))
+	}
+	s := retarget(w.given, parsed)
+	w.target = veil(text, s.Secrets())
+	return w.adopt(s)
+}
+
+// adopt makes s the server that is being added, and probes it.
+func (w *wizard) adopt(s store.Server) tea.Cmd {
+	s, err := gateway.Tidy(s)
+	if err != nil {
+		// A bad value among the flags cannot be edited here, and must not
+		// refuse every target that is typed next.
+		w.given = gateway.WithoutCredential(w.given)
+		return w.targetPage(trouble(err))
+	}
+	if !samePlace(w.base, s) {
+		w.credential = credential{}
+	}
+	if targetText(w.base) != targetText(s) {
+		w.name = w.given.Name
+	}
+	w.base = s
+	return w.probe(s)
+}
+
+// retarget is given at another target. Its settings go along, but its
+// credential stays with the place that it was given for.
+func retarget(given, to store.Server) store.Server {
+	s := given.Clone()
+	if targetText(given) != "" && !samePlace(given, to) {
+		s = gateway.WithoutCredential(s)
+	}
+	s.URL, s.Command = to.URL, to.Command
+	if len(to.Env) > 0 && s.Env == nil {
+		s.Env = map[string]string{}
+	}
+	maps.Copy(s.Env, to.Env)
+	return s
+}
+
+// samePlace reports whether a secret meant for a may also go to b.
+func samePlace(a, b store.Server) bool {
+	if len(a.Command) > 0 || len(b.Command) > 0 {
+		return slices.Equal(a.Command, b.Command)
+	}
+	return a.URL != "" && gateway.SameOrigin(a.URL, b.URL)
+}
+
+// follow moves to the URL that the probe suggested.
+func (w *wizard) follow() tea.Cmd {
+	s := retarget(w.server, store.Server{URL: unmask(w.found.Suggestion, w.base.URL)})
+	w.target = veil(s.URL, s.Secrets())
+	return w.adopt(s)
+}
+
+// unmask makes a usable URL of a suggestion, in which secrets are masked or
+// missing. Within the origin, or on the way up to HTTPS, they come from the
+// URL that was typed; anywhere else they are left out.
+func unmask(suggestion, typed string) string {
+	to, err := url.Parse(strings.ReplaceAll(suggestion, redact.Mask, url.PathEscape(redact.Mask)))
+	if err != nil {
+		return suggestion
+	}
+	from, err := url.Parse(typed)
+	if err != nil || from.Host != to.Host || (from.Scheme != to.Scheme && to.Scheme != "https") {
+		from = &url.URL{}
+	}
+	to.User = from.User
+
+	query := to.Query()
+	maps.DeleteFunc(query, func(_ string, values []string) bool {
+		return strings.Contains(strings.Join(values, ""), redact.Mask)
+	})
+	for name := range from.Query() {
+		query.Del(name)
+	}
+	to.RawQuery = strings.Trim(from.RawQuery+"&"+query.Encode(), "&")
+
+	segments, known := strings.Split(to.Path, "/"), strings.Split(from.Path, "/")
+	for i, segment := range segments {
+		if strings.Contains(segment, redact.Mask) && i < len(known) {
+			segments[i] = known[i]
+		}
+	}
+	to.Path = strings.Join(segments, "/")
+	return to.String()
+}

@@ -1,0 +1,135 @@
+package wizard
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+const (
+	margin = 2
+	// widest keeps sentences readable, and a step near its time.
+	widest = 100
+	// chrome is the header and the footer, each with a blank line.
+	chrome = 4
+)
+
+// row is a line above the form, and what it is worth where room is short.
+type row struct {
+	text  string
+	worth worth
+}
+
+type worth int
+
+// The least worth goes first.
+const (
+	worthAside worth = iota
+	worthStep
+	worthOutput
+	worthAdvice
+	worthGap
+	worthTarget
+	worthSentence
+)
+
+func (w *wizard) width() int  { return max(min(w.frame.Width-2*margin, widest), 1) }
+func (w *wizard) height() int { return max(w.frame.Height-chrome, 1) }
+
+func (w *wizard) View() string {
+	t := w.frame.Theme
+	lines, bindings := w.overlayView()
+	if w.overlay.kind == noOverlay {
+		lines, _ = w.body()
+		bindings = w.bindings()
+	}
+	var view strings.Builder
+	view.WriteString(w.header() + "\n\n")
+	for i := range w.height() {
+		if i < len(lines) {
+			view.WriteString(strings.Repeat(" ", margin) + lines[i])
+		}
+		view.WriteString("\n")
+	}
+	view.WriteString("\n" + t.Footer(w.frame.Width, bindings...))
+	return screen.Clip(view.String(), w.frame.Width, w.frame.Height)
+}
+
+// bindings lists the page's keys, the form's, and those that work anywhere.
+func (w *wizard) bindings() []key.Binding {
+	var bindings []key.Binding
+	for _, a := range w.actions() {
+		bindings = append(bindings, a.Binding)
+	}
+	bindings = slices.Insert(bindings, len(w.page.actions), w.page.form.bindings()...)
+	if w.page.form.typing() {
+		bindings = append(bindings, quitKey())
+	}
+	return bindings
+}
+
+func quitKey() key.Binding {
+	return key.NewBinding(key.WithKeys("ctrl+c"), key.WithHelp("ctrl+c", "quit"))
+}
+
+func (w *wizard) header() string {
+	t := w.frame.Theme
+	if w.errand != adding {
+		return t.Header(w.frame.Width, "", w.name, string(w.errand))
+	}
+	var phases []string
+	for i, name := range []string{phaseServer: "Server", phaseAuth: "Auth", phaseSave: "Save"} {
+		style := t.Muted
+		if phase(i) == w.page.phase {
+			style = t.Title
+		}
+		phases = append(phases, style.Render(name))
+	}
+	return t.Header(w.frame.Width, strings.Join(phases, t.Faint.Render(" · "))+" ", string(w.errand))
+}
+
+// rows is all that the page has to say above its form.
+func (w *wizard) rows() []row {
+	var rows []row
+	gap := row{worth: worthGap}
+	if !w.page.bare {
+		rows = append(w.probeRows(), gap)
+	}
+	for i, n := range w.page.notes {
+		if i > 0 && (n.tone == toneBad || n.tone == toneGood) {
+			rows = append(rows, gap)
+		}
+		rows = append(rows, w.noteRows(n)...)
+	}
+	if len(w.page.notes) > 0 {
+		rows = append(rows, gap)
+	}
+	return rows
+}
+
+// body is the page as it fits: the form, and above it the rows worth most. Cut
+// reports whether more than steps that went well had to go.
+func (w *wizard) body() (lines []string, cut bool) {
+	const reserved = 3 // for the sentence that the form is an answer to
+	form := w.page.form.lines(max(w.height()-reserved, min(w.height(), reserved)))
+	rows := w.rows()
+	for len(rows) > 0 && len(rows)+len(form) > w.height() {
+		least := slices.MinFunc(rows, func(a, b row) int { return cmp.Compare(a.worth, b.worth) }).worth
+		i := slices.IndexFunc(rows, func(r row) bool { return r.worth == least })
+		// Steps and output lose their oldest line, and prose its end.
+		for j := i; least > worthOutput && j < len(rows); j++ {
+			if rows[j].worth == least {
+				i = j
+			}
+		}
+		rows, cut = slices.Delete(rows, i, i+1), cut || least > worthStep || w.errand == probing
+	}
+	for _, r := range rows {
+		lines = append(lines, r.text)
+	}
+	return append(lines, form...), cut
+}

@@ -1,0 +1,275 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// Enough for an issuer that is a cold start away.
+	maxPatience = 5 * time.Second
+	// Each issuer costs up to four requests, and real servers name one or two.
+	maxIssuers = 3
+)
+
+// Query says where to look for metadata.
+type Query struct {
+	// Client must add no credential. Its cookies and redirect policy are not used.
+	Client *http.Client
+	// Server is the MCP endpoint. Its query and userinfo are never sent.
+	Server *url.URL
+	// Challenges are those of its refusal, if there was one.
+	Challenges Challenges
+	// Patience is how long to wait for a URL that is only a guess. One
+	// that the server named gets up to three times as long.
+	Patience time.Duration
+	// OnAttempt hears of each URL that was tried, in order, on the caller's goroutine.
+	OnAttempt func(Attempt)
+	// Lookup resolves a host name. The default is the system's resolver.
+	Lookup func(ctx context.Context, host string) ([]netip.Addr, error)
+}
+
+// Discovery is what a server and its issuer publish. With a Problem, the
+// documents are there to be reported, and must not be used to sign in.
+type Discovery struct {
+	// Resource is nil for a server of 2025-03-26, which is its own issuer.
+	Resource *ResourceMetadata
+	Issuer   *IssuerMetadata
+	Problem  *Problem
+}
+
+// Usable reports whether a sign-in can start from the metadata.
+func (d Discovery) Usable() bool { return d.Issuer != nil && d.Problem == nil }
+
+// Published reports whether there is any metadata, usable or not.
+func (d Discovery) Published() bool { return d.Resource != nil || d.Issuer != nil }
+
+type discoverer struct {
+	Query
+	client *http.Client
+	server *url.URL
+	guard  guard
+}
+
+// Discover looks for a server's OAuth metadata, with GET requests alone.
+func Discover(ctx context.Context, q Query) Discovery {
+	d := newDiscoverer(q)
+	found := d.findResource(ctx)
+	if found.Resource == nil || found.Problem != nil {
+		return found
+	}
+	issuers := found.Resource.AuthorizationServers
+	var first Discovery
+	for i, issuer := range issuers[:min(len(issuers), maxIssuers)] {
+		next := d.findIssuer(ctx, issuer)
+		next.Resource = found.Resource
+		if next.Usable() {
+			return next
+		}
+		if i == 0 {
+			first = next
+		}
+	}
+	return first
+}
+
+func newDiscoverer(q Query) *discoverer {
+	if q.Lookup == nil {
+		q.Lookup = func(ctx context.Context, host string) ([]netip.Addr, error) {
+			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+		}
+	}
+	if q.OnAttempt == nil {
+		q.OnAttempt = func(Attempt) {}
+	}
+	q.Patience = cmp.Or(q.Patience, maxPatience)
+	server := &url.URL{Scheme: q.Server.Scheme, Host: q.Server.Host, Path: q.Server.Path, RawPath: q.Server.RawPath}
+	client := &http.Client{
+		Transport:     q.Client.Transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	return &discoverer{Query: q, client: client, server: server, guard: guard{server: server, lookup: q.Lookup}}
+}
+
+func (d *discoverer) namedPatience() time.Duration { return min(3*d.Patience, maxPatience) }
+
+// findResource tries the URL in the challenge, then the well-known ones, and
+// last the place where a server that is its own issuer keeps its metadata.
+func (d *discoverer) findResource(ctx context.Context) Discovery {
+	var named Discovery
+	location := d.namedLocation()
+	if location != "" {
+		named = d.search(ctx, []place{{location, d.judgeResource}}, d.namedPatience())
+		if named.Published() {
+			return named
+		}
+		named.Problem = cmp.Or(named.Problem, &Problem{Kind: NoResourceMetadata, Got: location})
+	}
+	root := &url.URL{Scheme: d.server.Scheme, Host: d.server.Host}
+	guesses := slices.Concat(
+		places(resourceLocations(d.server), d.judgeResource),
+		places(issuerLocations(root), d.issuerJudge(root.String())),
+	)
+	guesses = slices.DeleteFunc(guesses, func(p place) bool { return p.url == location })
+	// A guess that a site redirects to somewhere unsafe says nothing about OAuth.
+	if guessed := d.search(ctx, guesses, d.Patience); guessed.Published() {
+		return guessed
+	}
+	return named
+}
+
+// namedLocation is the challenge's metadata URL, which may be relative.
+func (d *discoverer) namedLocation() string {
+	location := d.Challenges.MetadataURL()
+	if u, err := d.server.Parse(location); err == nil && location != "" {
+		u.User = nil
+		return u.String()
+	}
+	return location
+}
+
+func (d *discoverer) findIssuer(ctx context.Context, issuer string) Discovery {
+	u, err := url.Parse(issuer)
+	if err != nil {
+		return Discovery{Problem: &Problem{Kind: Insecure, Got: issuer}}
+	}
+	if problem := d.guard.check(ctx, u); problem != nil {
+		d.OnAttempt(Attempt{URL: issuer, Outcome: Unusable, Problem: problem})
+		return Discovery{Problem: problem}
+	}
+	kind := NoIssuerMetadata
+	watched := *d
+	watched.OnAttempt = func(a Attempt) {
+		if a.Status == 0 || a.Status >= http.StatusInternalServerError {
+			kind = IssuerDown
+		}
+		d.OnAttempt(a)
+	}
+	found := watched.search(ctx, places(issuerLocations(u), d.issuerJudge(issuer)), d.namedPatience())
+	if found.Issuer == nil && found.Problem == nil {
+		found.Problem = &Problem{Kind: kind, Got: issuer}
+	}
+	return found
+}
+
+// A judge reads a body. It returns nothing for one that is not metadata.
+type judge func(ctx context.Context, body []byte) Discovery
+
+func (d *discoverer) judgeResource(_ context.Context, body []byte) Discovery {
+	m := decode[ResourceMetadata](body)
+	switch {
+	case len(m.AuthorizationServers) == 0:
+		return Discovery{}
+	case m.Resource != "" && !describes(m.Resource, d.server):
+		return Discovery{Resource: m, Problem: &Problem{Kind: ResourceMismatch, Want: d.server.String(), Got: m.Resource}}
+	case !secure(d.server):
+		return Discovery{Resource: m, Problem: &Problem{Kind: Insecure, Got: d.server.String()}}
+	}
+	return Discovery{Resource: m}
+}
+
+func (d *discoverer) issuerJudge(issuer string) judge {
+	return func(ctx context.Context, body []byte) Discovery {
+		m := decode[IssuerMetadata](body)
+		if m.TokenEndpoint == "" {
+			return Discovery{}
+		}
+		if !sameIssuer(m.Issuer, issuer) {
+			return Discovery{Issuer: m, Problem: &Problem{Kind: IssuerMismatch, Want: issuer, Got: cmp.Or(m.Issuer, "(none)")}}
+		}
+		return Discovery{Issuer: m, Problem: d.checkEndpoints(ctx, m)}
+	}
+}
+
+func (d *discoverer) checkEndpoints(ctx context.Context, m *IssuerMetadata) *Problem {
+	checked := map[string]bool{}
+	for _, endpoint := range append(m.endpoints(), m.Issuer) {
+		u, err := url.Parse(endpoint)
+		if err != nil {
+			return &Problem{Kind: Insecure, Got: endpoint}
+		}
+		if endpoint == "" || checked[origin(u)] {
+			continue
+		}
+		checked[origin(u)] = true
+		if problem := d.guard.check(ctx, u); problem != nil {
+			return problem
+		}
+	}
+	return nil
+}
+
+// place is a URL that may hold metadata.
+type place struct {
+	url   string
+	judge judge
+}
+
+func places(urls []string, j judge) []place {
+	all := make([]place, len(urls))
+	for i, u := range urls {
+		all[i] = place{u, j}
+	}
+	return all
+}
+
+// search returns the first sound document, or else the first flawed one. It
+// asks one place at a time, as the specification orders, until one is slow:
+// then it asks all the rest at once, so that silence is waited out only once.
+func (d *discoverer) search(ctx context.Context, all []place, patience time.Duration) Discovery {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var replies []chan reply
+	askFirst := func(n int) {
+		for len(replies) < n {
+			location, done := all[len(replies)].url, make(chan reply, 1)
+			replies = append(replies, done)
+			running.Go(func() { done <- d.fetch(ctx, location, patience) })
+		}
+	}
+	var flawed Discovery
+	for i, p := range all {
+		askFirst(i + 1)
+		var r reply
+		select {
+		case r = <-replies[i]:
+		case <-time.After(patience / 3):
+			askFirst(len(all))
+			r = <-replies[i]
+		}
+		found := d.weigh(ctx, p, r)
+		// An issuer's document does not make up for a resource's flawed one.
+		if found.Problem == nil && (found.Resource != nil || found.Issuer != nil && flawed.Resource == nil) {
+			return found
+		}
+		if !flawed.Published() && found.Problem != nil {
+			flawed = found
+		}
+	}
+	return flawed
+}
+
+// weigh judges a reply and reports the attempt.
+func (d *discoverer) weigh(ctx context.Context, p place, r reply) Discovery {
+	found := Discovery{Problem: r.Problem}
+	if r.body != nil {
+		found = p.judge(ctx, r.body)
+	}
+	switch {
+	case found.Problem != nil:
+		r.Outcome, r.Problem = Unusable, found.Problem
+	case found.Published():
+		r.Outcome = Found
+	}
+	d.OnAttempt(r.Attempt)
+	return found
+}

@@ -1,9 +1,37 @@
 package probe
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
 )
+
+// works is the summary of a server that works.
+func works(r Report) string {
+	offers := []string{count(r.Counts.Tools, toolList.noun)}
+	if r.Counts.Resources > 0 {
+		offers = append(offers, count(r.Counts.Resources, resourceList.noun))
+	}
+	if r.Counts.Prompts > 0 {
+		offers = append(offers, count(r.Counts.Prompts, promptList.noun))
+	}
+	return cmp.Or(r.Name, "The server") + " works: " + series(offers) + "."
+}
+
+// briefly is a failure in the few words that a step has room for.
+func briefly(f *fault.Fault) string {
+	switch {
+	case f.Cause == fault.RPCError:
+		return fmt.Sprintf("JSON-RPC error %d", f.Code)
+	case f.Status >= 300:
+		return fmt.Sprintf("HTTP %d", f.Status)
+	default:
+		return strings.ReplaceAll(string(f.Cause), "_", " ")
+	}
+}
 
 // count is "1 tool" or "4 tools".
 func count(n int, noun string) string {

@@ -1,0 +1,198 @@
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+)
+
+const (
+	methodNotFound = -32601
+	// A command's two minutes are for starting. They are not spent on waiting
+	// for resources or prompts, which the verdict can do without.
+	lesserListWait = 10 * time.Second
+)
+
+// list is one of the things that a server may offer.
+type list struct {
+	kind upstream.Kind
+	// name is its capability's, its step's, and the start of its method's.
+	name, noun string
+}
+
+var (
+	toolList     = list{upstream.Tools, "tools", "tool"}
+	resourceList = list{upstream.Resources, "resources", "resource"}
+	promptList   = list{upstream.Prompts, "prompts", "prompt"}
+)
+
+// listing is what came of asking for a list.
+type listing struct {
+	list
+	advertised bool
+	items      []upstream.Item
+	failure    *fault.Fault
+	took       time.Duration
+}
+
+func (l listing) refused() bool { return l.failure.Class() == fault.Auth }
+
+func (l listing) missing() bool {
+	return l.failure != nil && l.failure.Cause == fault.RPCError && l.failure.Code == methodNotFound
+}
+
+// explore reads the lists of a server that shook hands, and closes the session.
+func (p *prober) explore(ctx context.Context, session *upstream.Session) *fault.Fault {
+	defer session.Close()
+	info := session.Info()
+	p.report.Endpoint, p.report.Transport, p.report.Protocol = info.Endpoint, info.Transport, info.Protocol
+	p.report.Server = &ServerInfo{Name: info.Name, Version: info.Version}
+
+	openness := p.checkOpenness(ctx, info)
+	defer openness.stop()
+	listings := p.readLists(ctx, session, p.listStep)
+	for _, w := range session.Warnings() {
+		p.warn(Warning(w))
+	}
+	if failure := verdict(listings, info.Transport); failure != nil {
+		return failure
+	}
+	p.report.Counts = &Counts{}
+	for _, l := range listings {
+		p.record(l)
+	}
+	p.recordOpenness(openness, listings)
+	return nil
+}
+
+// readLists asks for the advertised lists at once, so that one that hangs does
+// not take the others' time. A refusal of the credential settles the matter,
+// and cancels the rest.
+func (p *prober) readLists(ctx context.Context, session *upstream.Session, done func(listing)) []listing {
+	listings := advertised(session.Info())
+	group, reading := errgroup.WithContext(ctx)
+	for i := range listings {
+		l := &listings[i]
+		group.Go(func() error {
+			ctx, cancel := context.WithTimeout(reading, p.waitFor(l.list))
+			defer cancel()
+			if l.read(ctx, session); l.failure.Class() != fault.Cancelled {
+				done(*l)
+			}
+			if l.refused() {
+				return l.failure
+			}
+			return nil
+		})
+	}
+	if group.Wait() != nil || len(listings) > 0 && listings[0].list == toolList {
+		return listings
+	}
+	// Servers forget to advertise their tools. They are asked for last, and not
+	// for long, since a server with none may ignore the request or die of it.
+	ctx, cancel := context.WithTimeout(ctx, 2*p.patience)
+	defer cancel()
+	tools := listing{list: toolList}
+	if tools.read(ctx, session); len(tools.items) == 0 && !tools.refused() {
+		return listings
+	}
+	done(tools)
+	return slices.Insert(listings, 0, tools)
+}
+
+func (p *prober) waitFor(l list) time.Duration {
+	if l == toolList || p.target.Timeout > 0 {
+		return p.target.HandshakeTimeout()
+	}
+	return lesserListWait
+}
+
+func advertised(info upstream.Info) []listing {
+	var listings []listing
+	for _, l := range []list{toolList, resourceList, promptList} {
+		if value, ok := info.Capabilities[l.name]; ok && string(value) != "null" && string(value) != "false" {
+			listings = append(listings, listing{list: l, advertised: true})
+		}
+	}
+	return listings
+}
+
+func (l *listing) read(ctx context.Context, session *upstream.Session) {
+	began := time.Now()
+	l.items, l.failure = session.List(ctx, l.kind)
+	l.took = time.Since(began)
+}
+
+// verdict is the failure of a list that is the whole server's: a refusal of
+// the credential, a server that went away, or one where nothing works.
+func verdict(listings []listing, transport string) *fault.Fault {
+	if i := slices.IndexFunc(listings, listing.refused); i >= 0 {
+		return listings[i].failure
+	}
+	var first *fault.Fault
+	works := false
+	for _, l := range listings {
+		switch {
+		case l.failure == nil:
+			works = true
+		case gone(l.failure, transport):
+			return l.failure
+		case first == nil && !l.missing():
+			first = l.failure
+		}
+	}
+	if works {
+		return nil
+	}
+	return first
+}
+
+// gone reports whether the server has left. On streamable HTTP each request
+// has a connection of its own, so one that drops says little about the rest.
+func gone(f *fault.Fault, transport string) bool {
+	return f.Cause == fault.ProcessExited || f.Cause == fault.Refused || f.Cause == fault.Reset && transport != "http"
+}
+
+func (p *prober) listStep(l listing) {
+	detail := count(len(l.items), l.noun)
+	if l.failure != nil {
+		detail = briefly(l.failure)
+	}
+	p.step(l.name, l.failure == nil, l.took, detail)
+}
+
+// record adds a list of a working server to the report.
+func (p *prober) record(l listing) {
+	switch {
+	case l.missing():
+		p.warn(capabilityMissing(l.list))
+		return
+	case l.failure != nil:
+		p.warn(listFailed(l.list, l.failure))
+		return
+	case !l.advertised:
+		p.warn(capabilityUnadvertised(l.list))
+	}
+	switch l.list {
+	case toolList:
+		p.report.Counts.Tools = len(l.items)
+		p.warn(badSchemas(l.items, p.show)...)
+	case resourceList:
+		p.report.Counts.Resources = len(l.items)
+	case promptList:
+		p.report.Counts.Prompts = len(l.items)
+	}
+	if p.observers.options.OnList != nil {
+		items := make([]json.RawMessage, len(l.items))
+		for i, item := range l.items {
+			items[i] = p.masker.JSON(item.Raw)
+		}
+		p.observers.list(l.name, items)
+	}
+}

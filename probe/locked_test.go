@@ -1,0 +1,184 @@
+package probe
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/mcpknock/mcpknock/internal/mcptest"
+)
+
+const resourcePath = "/.well-known/oauth-protected-resource/mcp"
+
+// document serves JSON in which ORIGIN stands for the server's own.
+func document(text string) mcptest.Gate {
+	return func(w http.ResponseWriter, r *mcptest.Request) bool {
+		return reply(200, strings.ReplaceAll(text, "ORIGIN", "http://"+r.Host))(w, r)
+	}
+}
+
+func issuerMetadata(issuer, more string) mcptest.Gate {
+	return routes(map[string]mcptest.Gate{
+		"/.well-known/oauth-authorization-server": document(`{"issuer":"` + issuer + `","authorization_endpoint":"ORIGIN/a","token_endpoint":"ORIGIN/t"` + more + `}`),
+	})
+}
+
+func TestMethodsFollowTheEvidence(t *testing.T) {
+	challenge := func(value, body string) mcptest.Gate { return reply(401, planted+" "+body, "WWW-Authenticate", value) }
+	for name, c := range map[string]struct {
+		gate                    mcptest.Gate
+		methods, next, warnings string
+	}{
+		"bare":              {reply(401, planted), "bearer header:x-api-key", "Most such servers take an API key: mcpknock auth notes --bearer -", "noncompliant_401"},
+		"a named header":    {reply(401, planted+": send X-Goog-Api-Key"), "header:X-Goog-Api-Key bearer header:x-api-key", "-H 'X-Goog-Api-Key: -'", "noncompliant_401"},
+		"a named parameter": {reply(403, planted+" use ?api_key=…"), "query:api_key bearer header:x-api-key", "--query api_key=-", ""},
+		"named under a 400": {rpcError(400, -32000, "Unauthorized: no X-API-Key header", ""), "header:X-API-Key bearer", "-H 'X-API-Key: -'", "noncompliant_401"},
+		"basic":             {challenge(`Basic realm="x"`, ""), "basic bearer header:x-api-key", "--basic -", ""},
+		"basic and bearer":  {challenge(`Basic realm="x", Bearer`, ""), "bearer basic header:x-api-key", "--bearer -", "noncompliant_401"},
+		"over the body":     {challenge(`Basic`, "x-token"), "basic header:x-token bearer header:x-api-key", "--basic -", ""},
+		"an API key scheme": {challenge(`ApiKey realm="x"`, ""), "header:x-api-key bearer", "-H 'x-api-key: -'", ""},
+		"a key with a name": {challenge(`ApiKey name="access_key", in="query"`, ""), "query:access_key bearer header:x-api-key", "--query access_key=-", ""},
+		"a header's scheme": {challenge(`X-Auth-Token`, ""), "header:x-auth-token bearer header:x-api-key", "-H 'x-auth-token: -'", ""},
+		"a renamed basic":   {reply(401, "", "X-Amzn-Remapped-WWW-Authenticate", "basic"), "basic bearer header:x-api-key", "--basic -", "noncompliant_401"},
+		"dangling metadata": {challenge(`Bearer resource_metadata="/gone"`, ""), "bearer header:x-api-key oauth", "--bearer -", "oauth_misconfigured"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := run(t, Target{Name: "notes", Stored: true, URL: serve(t, c.gate).URL}, CauseCredentialMissing)
+			equal(t, "methods", methods(r.AuthMethods), c.methods)
+			equal(t, "warnings", codes(r), c.warnings)
+			if !strings.HasSuffix(r.Next[0], c.next) {
+				t.Errorf("next is %q, want %q", r.Next, c.next)
+			}
+		})
+	}
+}
+
+func TestAKeyInTheWrongPlaceIsToldWhereToGo(t *testing.T) {
+	server := serve(t, reply(401, "Missing x-api-key header"))
+	r := run(t, keyed(server.URL), CauseCredentialRejected)
+	equal(t, "next", r.Next[0], "It asks for the header x-api-key: mcpknock add NAME "+server.URL+" -H 'x-api-key: -'")
+
+	r = run(t, Target{URL: server.URL, Headers: map[string]string{"X-Api-Key": mcptest.Key}}, CauseCredentialRejected)
+	equal(t, "advice to move it", strings.Contains(asJSON(t, r), "It asks for"), false)
+}
+
+func TestOAuthIsFoundWithoutACredential(t *testing.T) {
+	const complete = `,"registration_endpoint":"ORIGIN/r","code_challenge_methods_supported":["S256"]`
+	named := reply(401, planted, "WWW-Authenticate", `Bearer resource_metadata="`+resourcePath+`"`)
+	sound := issuerMetadata("ORIGIN", complete)
+	for name, c := range map[string]struct {
+		endpoint, issuer mcptest.Gate
+		warnings, phrase string
+	}{
+		"compliant":       {named, sound, "", "HTTP 200 at http://"},
+		"bare":            {reply(401, "Missing x-api-key"), sound, "noncompliant_401", "may not find the OAuth metadata"},
+		"renamed":         {reply(401, "", "X-Amzn-Remapped-WWW-Authenticate", "Bearer resource_metadata="+resourcePath), sound, "noncompliant_401", "renamed"},
+		"open":            {nil, sound, "credential_unverified", whyOAuth},
+		"no registration": {named, issuerMetadata("ORIGIN", `,"code_challenge_methods_supported":["S256"]`), "", whyOAuthClient},
+		"no PKCE":         {named, issuerMetadata("ORIGIN", ""), "oauth_misconfigured", "S256"},
+		"another issuer":  {named, issuerMetadata("ORIGIN/other", complete), "oauth_misconfigured", "/other, not http://"},
+		"issuer down":     {named, reply(503, planted), "issuer_down", "HTTP 503 at http://"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			issuer := serve(t, c.issuer)
+			server := serve(t, routes(map[string]mcptest.Gate{
+				"/mcp":       c.endpoint,
+				resourcePath: document(`{"resource":"ORIGIN/mcp","authorization_servers":["` + issuer.Origin + `"]}`),
+			}))
+			want := CauseCredentialRejected
+			if c.endpoint == nil {
+				want = ""
+			}
+			r := run(t, keyed(server.URL+"?token="+mcptest.OtherKey), want)
+			equal(t, "the best method", r.AuthMethods[0].Kind, kindOAuth)
+			equal(t, "warnings", codes(r), c.warnings)
+			says(t, r, c.phrase)
+			for _, request := range append(server.Requests(), issuer.Requests()...) {
+				if request.URL.Path != "/mcp" {
+					equal(t, "what discovery sent", request.Method+request.URL.RawQuery+request.Header.Get("Authorization"), "GET")
+				}
+			}
+		})
+	}
+}
+
+func TestMetadataURLsThatAreNotMetadataChangeNothing(t *testing.T) {
+	for name, other := range map[string]mcptest.Gate{"hanging": mcptest.Hang, "a page": reply(200, page), "JSON": reply(200, plantedJSON)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server := serve(t, routes(map[string]mcptest.Gate{"/mcp": nil, "*": other}))
+			r := run(t, Target{URL: server.URL}, "")
+			equal(t, "findings", methods(r.AuthMethods)+codes(r), "")
+			server.SetGate(routes(map[string]mcptest.Gate{"/mcp": reply(401, planted), "*": other}))
+			equal(t, "methods", methods(run(t, Target{URL: server.URL}, CauseCredentialMissing).AuthMethods), "bearer header:x-api-key")
+		})
+	}
+}
+
+func TestNamesInAReply(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"error":"Missing x-api-key header"}`:                             "header:x-api-key",
+		`{"detail":[{"loc":["header","api-key"],"type":"missing"}]}`:       "header:api-key",
+		`{"detail":[{"loc":["query","api_key"],"type":"missing"}]}`:        "query:api_key",
+		`{"message":"Go to \/mcp?profile=a\u0026exaApiKey=KEY"}`:           "query:exaApiKey",
+		`{"message":"Unauthorized.\nX-Figma-Token is needed", "cut sho`:    "header:X-Figma-Token",
+		"No `apikey` request header or url param was found.":               "header:apikey",
+		`Include the Ocp-Apim-Subscription-Key header.`:                    "header:Ocp-Apim-Subscription-Key",
+		`Provide the CONTEXT7_API_KEY header`:                              "header:CONTEXT7_API_KEY",
+		`The “token” query parameter is required`:                          "query:token",
+		`Missing token parameter`:                                          "query:token",
+		`Send the api-key header or the api_key parameter`:                 "header:api-key query:api_key",
+		`Use "Authorization: Bearer <key>" or X-API-Key`:                   "bearer header:X-API-Key",
+		`Missing Authorization header`:                                     "bearer",
+		`HTTP Basic: Access denied.`:                                       "basic",
+		`The X-Client-Id header and X-Client-Secret are needed`:            "header:X-Client-Secret header:X-Client-Id",
+		`<p>Add <code>?a=1&amp;key=…</code></p><script>x-token</script>`:   "query:key",
+		`<meta name="x-auth-token"><a href="/?token=1">Sign in</a>`:        "",
+		`{"error":"invalid_token","hint":"check the header"}`:              "",
+		`{"code":"missing_api_key","param":null}`:                          "",
+		`{"error":"Invalid API key header"}`:                               "",
+		`Missing API key parameter`:                                        "",
+		`Quote the X-Request-Id header. Bad X-CSRF-Token.`:                 "",
+		`Upgrade from the basic plan`:                                      "",
+		`header x-` + mcptest.Key + `-key`:                                 "",
+		`header x-a8f3c91e77d2-token`:                                      "",
+		`header x-••••-key`:                                                "",
+		`header x-this-is-a-whole-sentence-that-ends-in-key; ?$(id)_k=1 ;`: "",
+	} {
+		equal(t, body, methods(namedInReply(prose([]byte(body)))), want)
+	}
+}
+
+func TestVariablesThatACommandNames(t *testing.T) {
+	for stderr, want := range map[string]string{
+		"Error: BRAVE_API_KEY environment variable is required":                     "BRAVE_API_KEY",
+		"Please set SLACK_TEAM_ID and SLACK_BOT_TOKEN environment variables":        "SLACK_BOT_TOKEN SLACK_TEAM_ID",
+		"  File \"<frozen os>\", line 714\nKeyError: 'DATABASE_URL'":                "DATABASE_URL",
+		"Error: GITHUB_PERSONAL_ACCESS_TOKEN not set":                               "GITHUB_PERSONAL_ACCESS_TOKEN",
+		"ERROR: missing $TOKEN":                                                     "TOKEN",
+		"Missing environment variables:\n - JIRA_HOST\n - JIRA_PAT\nbye\nLOG_LEVEL": "JIRA_PAT JIRA_HOST",
+		"Error: Cannot find module 'x'\n  code: 'MODULE_NOT_FOUND'":                 "",
+		"Error [ERR_INVALID_TOKEN]: invalid input":                                  "",
+		"note: run with `RUST_BACKTRACE=1` environment variable":                    "",
+		"INVALID API KEY":                    "",
+		"loaded API_KEY\nsegmentation fault": "",
+	} {
+		equal(t, stderr, strings.Join(namedVariables(stderr), " "), want)
+	}
+}
+
+func TestPlainHTTPWarnsOnlyOffLoopback(t *testing.T) {
+	for address, want := range map[string]int{
+		"http://mcp.example.com": 1, "http://10.0.0.7:8000": 1, "http://localhost.example.com": 1,
+		"https://mcp.example.com": 0, "http://localhost:1": 0, "http://127.0.0.2": 0, "http://[::1]:1": 0,
+	} {
+		u, err := url.Parse(address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, address, len(plainHTTP(u, true)), want)
+	}
+}

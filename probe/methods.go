@@ -1,0 +1,156 @@
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/oauth"
+)
+
+const (
+	kindOAuth  = "oauth"
+	kindBearer = "bearer"
+	kindHeader = "header"
+	kindQuery  = "query"
+	kindBasic  = "basic"
+	kindEnv    = "env"
+
+	usualChoice = "the usual choice"
+	usualHeader = "x-api-key"
+
+	whyChallenged  = "the challenge asks for it"
+	whyNamed       = "the reply names it"
+	whyOAuth       = "the server publishes OAuth metadata"
+	whyOAuthClient = "OAuth, with a client ID of your own"
+	whyOAuthFlawed = "its OAuth metadata has a problem"
+)
+
+// evidence is what is known about the credential that a server wants.
+type evidence struct {
+	discovery  oauth.Discovery
+	challenges oauth.Challenges
+	// challenged and named are the methods that the challenges and the body ask for.
+	challenged, named []AuthMethod
+}
+
+// rank orders the methods by the strength of their evidence.
+func rank(e evidence) []AuthMethod {
+	var first, last []AuthMethod
+	if method := oauthMethod(e.discovery); protects(e.discovery) {
+		first = append(first, method)
+	} else if e.discovery.Problem != nil {
+		last = append(last, method)
+	}
+	usual := []AuthMethod{{Kind: kindBearer}, {Kind: kindHeader, Name: usualHeader}}
+	if len(first)+len(e.challenged)+len(e.named) == 0 {
+		usual[0].Why = usualChoice
+	}
+	var ranked []AuthMethod
+	for _, m := range slices.Concat(first, e.challenged, e.named, usual, last) {
+		if !slices.ContainsFunc(ranked, m.same) {
+			ranked = append(ranked, m)
+		}
+	}
+	return ranked
+}
+
+func (m AuthMethod) same(other AuthMethod) bool {
+	return m.Kind == other.Kind && strings.EqualFold(m.Name, other.Name)
+}
+
+// protects reports whether metadata shows that OAuth guards this very server,
+// even if its issuer is in trouble. A document about another resource, or
+// another issuer's found at a guessed URL, may belong to a neighbour.
+func protects(d oauth.Discovery) bool {
+	return d.Usable() || d.Resource != nil && d.Problem.Kind != oauth.ResourceMismatch
+}
+
+func oauthMethod(d oauth.Discovery) AuthMethod {
+	switch {
+	case !d.Usable():
+		return AuthMethod{Kind: kindOAuth, Why: whyOAuthFlawed}
+	case d.Issuer.RegistrationEndpoint == "":
+		return AuthMethod{Kind: kindOAuth, Why: whyOAuthClient}
+	default:
+		return AuthMethod{Kind: kindOAuth, Why: whyOAuth}
+	}
+}
+
+// The schemes that a report may name, as they are spelt. Any other is the
+// server's own text, and is not repeated.
+var schemeNames = map[string]string{
+	"bearer": "Bearer", "dpop": "DPoP", "oauth": "OAuth", "basic": "Basic", "digest": "Digest",
+	"negotiate": "Negotiate", "ntlm": "NTLM", "token": "Token", "key": "Key",
+	"apikey": "ApiKey", "api-key": "Api-Key", "api_key": "Api_Key", "x-api-key": "X-Api-Key",
+}
+
+// The error codes of RFC 6750, which are safe to show.
+var challengeErrors = []string{"invalid_request", "invalid_token", "insufficient_scope"}
+
+// challengedMethods are the methods that challenges ask for. Bearer comes
+// first wherever it stands, since it is MCP's own scheme.
+func challengedMethods(challenges oauth.Challenges, named []AuthMethod) []AuthMethod {
+	var bearer, others []AuthMethod
+	for _, c := range challenges {
+		switch c.Scheme {
+		case "bearer", "dpop", "oauth":
+			bearer = []AuthMethod{{Kind: kindBearer, Why: whyChallenged}}
+		case "basic":
+			others = append(others, AuthMethod{Kind: kindBasic, Why: whyChallenged})
+		case "token":
+			others = append(others, AuthMethod{Kind: kindHeader, Name: "Authorization", Why: "the challenge asks for Token KEY"})
+		default:
+			others = append(others, keyChallenge(c, named)...)
+		}
+	}
+	return append(bearer, others...)
+}
+
+// keyChallenge reads the unregistered schemes for API keys, such as
+// `ApiKey name="api_key", in="query"` or the header's name as the scheme.
+func keyChallenge(c oauth.Challenge, named []AuthMethod) []AuthMethod {
+	method := AuthMethod{Kind: kindHeader, Why: whyChallenged}
+	if strings.EqualFold(c.Params["in"], kindQuery) {
+		method.Kind = kindQuery
+	}
+	switch name := cmp.Or(c.Params["header"], c.Params["name"]); {
+	case credentialName(name):
+		method.Name = name
+	case strings.HasPrefix(c.Scheme, "x-") && credentialName(c.Scheme):
+		method.Name = c.Scheme
+	case credentialName(c.Scheme) && len(named) == 0:
+		method = AuthMethod{Kind: kindHeader, Name: usualHeader, Why: "the challenge asks for an API key"}
+	default:
+		return nil
+	}
+	return []AuthMethod{method}
+}
+
+// describeChallenges is the detail of the challenge step.
+func describeChallenges(challenges oauth.Challenges, status int) string {
+	if len(challenges) == 0 && status != 0 {
+		return fmt.Sprintf("HTTP %d with no challenge", status)
+	}
+	if len(challenges) == 0 {
+		return "none"
+	}
+	var facts []string
+	for _, c := range challenges {
+		if name := cmp.Or(schemeNames[c.Scheme], "an unknown scheme"); !slices.Contains(facts, name) {
+			facts = append(facts, name)
+		}
+	}
+	facts = []string{series(facts)}
+	if code := challenges.Param("error"); slices.Contains(challengeErrors, code) {
+		facts = append(facts, code)
+	}
+	if challenges.MetadataURL() != "" {
+		facts = append(facts, "with a metadata URL")
+	}
+	if challenges[0].Renamed() {
+		facts = append(facts, "in a renamed header")
+	}
+	return strings.Join(facts, ", ")
+}

@@ -1,0 +1,62 @@
+package probe
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// Words with which a command asks for a variable of any name.
+	variableCues = []string{"environment variable", "env var", "environment:", "not set", "must be set", "please set", "keyerror", "os.environ"}
+	// Words that are enough when the name itself says "credential".
+	credentialCues = []string{
+		"required", "requires", "missing", "provide", "set ", "export ", "env", "need", "not found", "no ",
+		"undefined", "not defined", "empty", "invalid", "configure", "specify", "must ",
+	}
+	// Variables that runtimes and shells mention as they fail.
+	runtimePrefixes = []string{"NODE_", "NPM_", "UV_", "PYTHON", "RUST_", "LD_", "XDG_", "LC_", "JAVA_"}
+)
+
+// namedVariables finds the environment variables that a dying command asks
+// for, those that look like credentials first.
+func namedVariables(stderr string) []string {
+	var credentials, settings []string
+	inList := false // the line before asked for variables, and ended in a colon
+	for line := range strings.Lines(stderr) {
+		lower := strings.ToLower(line)
+		asks := inList || containsAny(lower, variableCues)
+		listed := false
+		for _, w := range splitWords(line) {
+			switch {
+			case !variableName(w.text):
+				continue
+			case credentialName(w.text) && (asks || containsAny(lower, credentialCues)):
+				credentials = append(credentials, w.text)
+			case asks && strings.Contains(w.text, "_"):
+				settings = append(settings, w.text)
+			}
+			listed = true
+		}
+		inList = asks && (inList && listed || strings.HasSuffix(strings.TrimSpace(line), ":"))
+	}
+	var names []string
+	for _, name := range append(credentials, settings...) {
+		if len(names) < maxNames && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func variableName(name string) bool {
+	// A lone KEY is the second half of "API KEY".
+	if name != strings.ToUpper(name) || name == "KEY" || name == "AUTH" || strings.Contains(name, "-") || nameParts(name) == nil {
+		return false
+	}
+	runtime := slices.ContainsFunc(runtimePrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return name[0] > '9' && (!runtime || credentialName(name))
+}
+
+func containsAny(text string, phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -58,7 +59,7 @@ func (p *prober) advise(failure fault.Fault, methods []AuthMethod) *fault.Fault 
 		// The key may be sound, and only in the wrong place.
 		failure.Hint = append([]string{"It asks for " + w.wanted + ": " + command}, usual...)
 	case best.Kind == kindOAuth:
-		failure.Hint = append(usual, "Or sign in: "+command)
+		failure.Hint = slices.Concat(usual, []string{"Or sign in: " + command})
 	case best.Kind != kindBearer && !subject.Stored:
 		failure.Hint = []string{"Replace it: " + command}
 	}

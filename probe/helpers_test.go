@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,8 @@ import (
 
 func TestMain(m *testing.M) {
 	mcptest.Main()
-	// No test may ask a real name server.
+	// No test may ask a real proxy or name server.
+	os.Setenv("NO_PROXY", "*")
 	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
 		return nil, errors.New("no name server")
 	}}

@@ -188,3 +188,14 @@ func TestASecretPathIsACredentialThatNoGuessCarries(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkRun(b *testing.B) {
+	for name, gate := range map[string]mcptest.Gate{"open": nil, "locked": reply(401, planted)} {
+		b.Run(name, func(b *testing.B) {
+			target := Target{URL: mcptest.New(b, mcptest.Config{Gate: gate}).URL}
+			for b.Loop() {
+				Run(b.Context(), target, Options{})
+			}
+		})
+	}
+}

@@ -1,0 +1,108 @@
+package breaker
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+// The values of Status.State.
+const (
+	Closed   = "closed"
+	Open     = "open"
+	HalfOpen = "half_open"
+)
+
+// ClassUnknown is Status.Class before any outcome.
+const ClassUnknown = "unknown"
+
+// Status is the breaker as people see it.
+type Status struct {
+	State string
+	// Class, Cause and HTTPStatus are those of the latest outcome.
+	Class      string
+	Cause      fault.Cause
+	HTTPStatus int
+	Summary    string
+	Next       []string
+	// Strikes and RetryIn are the server's own, not a tool's.
+	Strikes int
+	RetryIn time.Duration
+	Policy  Policy
+	// Paused is sorted by name.
+	Paused []Paused
+	// Answering is true when the server has answered a knock since its last strike.
+	Answering bool
+}
+
+// Paused is a tool whose calls are being held back.
+type Paused struct {
+	Name    string
+	Class   fault.Class
+	RetryIn time.Duration
+}
+
+// Status describes the breaker of a server with so many tools (0 if not known).
+func (s State) Status(e Env, tools int) Status {
+	e = e.withDefaults()
+	m := &s.m
+	status := Status{
+		State: Closed, Class: ClassUnknown,
+		Strikes: m.Server.Streak.Count, Policy: e.Config.Policy, Answering: m.Answering,
+	}
+	if m.Called {
+		status.Class = string(m.Last.Class())
+	}
+	if m.Last != nil {
+		status.Cause, status.HTTPStatus = m.Last.Cause, m.Last.Status
+	}
+	if m.Server.Open && e.Config.Policy != PolicyOff {
+		status.State = HalfOpen
+		if status.RetryIn = m.Server.waiting(e); status.RetryIn > 0 {
+			status.State = Open
+		}
+	}
+
+	paused := m.paused(e)
+	for _, t := range paused {
+		status.Paused = append(status.Paused, Paused{Name: t.Name, Class: t.Streak.Latest.Class(), RetryIn: t.waiting(e)})
+	}
+	slices.SortFunc(status.Paused, func(a, b Paused) int { return strings.Compare(a.Name, b.Name) })
+	status.Summary, status.Next = m.describe(e, status.State, paused, tools)
+	return status
+}
+
+// paused lists the tools that would hold a call back, the latest last.
+func (m *machine) paused(e Env) (paused []*tool) {
+	for i := range m.Tools {
+		if t := &m.Tools[i]; e.Config.Policy == PolicyTool && t.hold(e).RetryIn > 0 {
+			paused = append(paused, t)
+		}
+	}
+	return paused
+}
+
+// describe tells of whatever matters most: the server's trouble, then a tool's.
+func (m *machine) describe(e Env, state string, paused []*tool, tools int) (summary string, next []string) {
+	switch server := m.serverStanding(e); {
+	case state == HalfOpen:
+		return server.HalfOpen(m.Server.trying(e) > 0), server.Next()
+	case server.Count > 0:
+		return server.Summary(), server.Next()
+	case len(paused) > 0:
+		latest := m.toolStanding(e, paused[len(paused)-1])
+		if strings.Contains(latest.Tool, "://") {
+			// A resource is not one of the tools that were counted.
+			tools = 0
+		}
+		return latest.Paused(len(paused), tools), latest.Next()
+	case m.Last != nil:
+		return m.Last.Summary(e.Subject), m.Last.Next(e.Subject)
+	case m.Called:
+		return e.Subject.Working(), nil
+	default:
+		return e.Subject.Uncalled(m.Step > 0), nil
+	}
+}

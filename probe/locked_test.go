@@ -105,6 +105,21 @@ func TestOAuthIsFoundWithoutACredential(t *testing.T) {
 	}
 }
 
+func TestAnotherResourcesMetadataLeadsOnlyIfTheChallengeNamesIt(t *testing.T) {
+	for challenge, want := range map[string]string{
+		"Bearer": "bearer header:x-api-key oauth",
+		"Bearer resource_metadata=" + resourcePath: "oauth bearer header:x-api-key",
+	} {
+		server := serve(t, routes(map[string]mcptest.Gate{
+			"/mcp":       reply(401, planted, "WWW-Authenticate", challenge),
+			resourcePath: document(`{"resource":"ORIGIN/other","authorization_servers":["ORIGIN"]}`),
+		}))
+		r := run(t, Target{URL: server.URL}, CauseCredentialMissing)
+		equal(t, challenge, methods(r.AuthMethods), want)
+		says(t, r, server.Origin+"/other, not "+server.URL)
+	}
+}
+
 func TestMetadataURLsThatAreNotMetadataChangeNothing(t *testing.T) {
 	for name, other := range map[string]mcptest.Gate{"hanging": mcptest.Hang, "a page": reply(200, page), "JSON": reply(200, plantedJSON)} {
 		t.Run(name, func(t *testing.T) {

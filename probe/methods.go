@@ -38,7 +38,7 @@ type evidence struct {
 // rank orders the methods by the strength of their evidence.
 func rank(e evidence) []AuthMethod {
 	var first, last []AuthMethod
-	if method := oauthMethod(e.discovery); protects(e.discovery) {
+	if method := oauthMethod(e.discovery); e.showsOAuth() {
 		first = append(first, method)
 	} else if e.discovery.Problem != nil {
 		last = append(last, method)
@@ -60,11 +60,12 @@ func (m AuthMethod) same(other AuthMethod) bool {
 	return m.Kind == other.Kind && strings.EqualFold(m.Name, other.Name)
 }
 
-// protects reports whether metadata shows that OAuth guards this very server,
-// even if its issuer is in trouble. A document about another resource, or
-// another issuer's found at a guessed URL, may belong to a neighbour.
-func protects(d oauth.Discovery) bool {
-	return d.Usable() || d.Resource != nil && d.Problem.Kind != oauth.ResourceMismatch
+// showsOAuth reports whether metadata shows that OAuth guards this very server,
+// even if it is set up wrongly. A document found at a guessed URL that names
+// another resource or issuer may belong to a neighbour.
+func (e evidence) showsOAuth() bool {
+	d := e.discovery
+	return d.Usable() || d.Resource != nil && (d.Problem.Kind != oauth.ResourceMismatch || e.challenges.MetadataURL() != "")
 }
 
 func oauthMethod(d oauth.Discovery) AuthMethod {

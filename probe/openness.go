@@ -93,8 +93,8 @@ func (p *prober) recordOpenness(o *openness, listings []listing) {
 		p.metadataStep(a)
 	}
 	p.warn(oauthFlaws(o.discovery, p.show)...)
-	if protects(o.discovery) {
-		p.report.AuthMethods = rank(evidence{discovery: o.discovery})
+	if e := (evidence{discovery: o.discovery}); e.showsOAuth() {
+		p.report.AuthMethods = rank(e)
 	}
 }
 

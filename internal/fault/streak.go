@@ -139,7 +139,11 @@ func (s Standing) Summary() string {
 	}
 	fill := strings.NewReplacer("{server}", streakName(s.Subject), "{calls}", s.streakCalls())
 	text := fill.Replace(streakLead(s.Latest))
-	if s.Alike < s.Count && s.Count > 1 {
+	switch {
+	case s.Alike == s.Count || s.Count == 1:
+	case s.Alike == 0:
+		text += fmt.Sprintf(" That tool has %d strikes.", s.Count)
+	default:
 		text += fmt.Sprintf(" That makes %d failures in a row, not all of one kind.", s.Count)
 	}
 	if advice := s.streakAdvice(); advice != "" {

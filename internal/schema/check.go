@@ -12,7 +12,7 @@ import (
 // A few dozen references can describe more paths than could ever be walked.
 // Real arguments need a small part of either bound.
 const (
-	maxWork  = 50_000
+	maxWork  = 300_000
 	maxDepth = 200
 )
 
@@ -41,10 +41,11 @@ func (c *checker) value(node, v *value, path string) *problem {
 	if !node.is(typeObject) {
 		return nil
 	}
-	if c.work++; c.work > maxWork || c.depth > maxDepth {
+	if c.work > maxWork || c.depth > maxDepth {
 		c.doubts++
 		return nil
 	}
+	c.work += cost(node)
 	if v.is(typeNull) && node.get("nullable").isTrue() {
 		c.doubts++
 		return nil
@@ -68,6 +69,15 @@ func (c *checker) value(node, v *value, path string) *problem {
 		}
 	}
 	return nil
+}
+
+// cost grows with the node's keywords and their lists, each of which is read through.
+func cost(node *value) int {
+	n := 1 + len(node.items)
+	for _, item := range node.items {
+		n += len(item.items)
+	}
+	return n
 }
 
 func (c *checker) reference(node, v *value, path string) *problem {

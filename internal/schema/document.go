@@ -21,7 +21,7 @@ type document struct {
 	root     *value
 	refs     map[string]*value
 	patterns map[string]*regexp.Regexp
-	// work counts subschemas checked, against maxWork.
+	// work is the cost of the checks so far, against maxWork.
 	work int
 }
 
@@ -113,7 +113,7 @@ func (s shape) first(keyword string) *value {
 	return nil
 }
 
-// types lists what the parts declare or imply.
+// types lists what the parts declare or imply, with null last.
 func (s shape) types() (types []string) {
 	for _, part := range s {
 		types = append(types, impliedTypes(part)...)
@@ -121,7 +121,11 @@ func (s shape) types() (types []string) {
 			types = append(types, typeNull)
 		}
 	}
-	return unique(types)
+	types = unique(types)
+	if i := slices.Index(types, typeNull); i >= 0 {
+		types = append(slices.Delete(types, i, i+1), typeNull)
+	}
+	return types
 }
 
 func impliedTypes(node *value) (types []string) {

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// config is servers.json.
+type config struct {
+	document *document
+	servers  map[string]record
+}
+
+// record is a server with the fields that this version does not know.
+type record struct {
+	Server
+	unknown []member
+}
+
+// field ties a name in the file to a part of a Server.
+type field struct {
+	name   string
+	value  any // a pointer
+	mustBe string
+}
+
+// fields is the format of one server, in the order in which it is written.
+func (s *Server) fields() []field {
+	const text, table, length = "a string", "an object of strings", `a duration such as "30s"`
+	return []field{
+		{"id", &s.ID, text},
+		{"url", &s.URL, text},
+		{"command", &s.Command, "a list of strings"},
+		{"cwd", &s.Dir, text},
+		{"path", &s.Path, text},
+		{"bearer", &s.Bearer, text},
+		{"basic", &s.Basic, text},
+		{"headers", &s.Headers, table},
+		{"query", &s.Query, table},
+		{"env", &s.Env, table},
+		{"timeout", (*duration)(&s.Timeout), length},
+		{"ca_file", &s.CAFile, text},
+		{"client_cert", &s.ClientCert, text},
+		{"client_key", &s.ClientKey, text},
+		{"transport", &s.Transport, text},
+		{"protocol", &s.Protocol, text},
+		{"policy", &s.Policy, text},
+		{"threshold", &s.Threshold, "a whole number"},
+		{"cooldown", (*duration)(&s.Cooldown), length},
+		{"secrets_in", &s.SecretsIn, text},
+		{"secrets_id", &s.SecretsID, text},
+	}
+}
+
+type duration time.Duration
+
+func (d duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+func (d *duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = duration(parsed)
+	return err
+}
+
+func parseConfig(path string, data []byte) (*config, error) {
+	d, err := parseDocument(path, data, "servers")
+	if err != nil {
+		return nil, err
+	}
+	c := &config{document: d, servers: make(map[string]record, len(d.body))}
+	for _, m := range d.body {
+		if c.servers[m.name], err = parseRecord(d, m); err != nil {
+			return nil, err
+		}
+	}
+	c.giveIDs()
+	return c, nil
+}
+
+func parseRecord(d *document, entry member) (record, error) {
+	if CheckName(entry.name) != nil {
+		return record{}, d.damaged(entry.offset, quoted(entry.name)+" is not a name of letters, digits, - and _")
+	}
+	members, err := d.members(entry, quoted(entry.name))
+	if err != nil {
+		return record{}, err
+	}
+	r := record{Server: Server{Name: entry.name}}
+	fields := r.fields()
+	for _, m := range members {
+		i := slices.IndexFunc(fields, func(f field) bool { return f.name == m.name })
+		if i < 0 {
+			r.unknown = append(r.unknown, m)
+		} else if json.Unmarshal(m.value, fields[i].value) != nil {
+			return record{}, d.damaged(m.offset, quoted(m.name)+" must be "+fields[i].mustBe)
+		}
+	}
+	if flaw := r.flaw(); flaw != "" {
+		return record{}, d.damaged(entry.offset, r.Name+" "+flaw)
+	}
+	if r.SecretsID != "" && (!plainWord(r.SecretsID) || r.SecretsIn != inFile && r.SecretsIn != inKeyring) {
+		return record{}, d.damaged(entry.offset, r.Name+` needs "secrets_in" to be "keyring" or "file", and its "secrets_id" unchanged`)
+	}
+	return r, nil
+}
+
+// giveIDs derives an id from the name of each server that was written, or
+// copied from another, by hand. Every process derives the same one.
+func (c *config) giveIDs() {
+	taken := map[string]bool{}
+	var without []record
+	for _, m := range c.document.body {
+		if r := c.servers[m.name]; r.ID == "" || taken[r.ID] {
+			without = append(without, r)
+		} else {
+			taken[r.ID] = true
+		}
+	}
+	for _, r := range without {
+		for r.ID = digest(r.Name); taken[r.ID]; {
+			r.ID = digest(r.ID)
+		}
+		taken[r.ID], c.servers[r.Name] = true, r
+	}
+}
+
+func digest(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:8])
+}
+
+func (c *config) encode() []byte {
+	body := make([]member, 0, len(c.servers))
+	for _, name := range c.names() {
+		body = append(body, member{name: name, value: c.servers[name].encode()})
+	}
+	return c.document.encode("servers", body)
+}
+
+func (r record) encode() json.RawMessage {
+	server := r.normal()
+	var members []member
+	for _, f := range server.fields() {
+		if !reflect.ValueOf(f.value).Elem().IsZero() {
+			members = append(members, member{name: f.name, value: marshal(f.value)})
+		}
+	}
+	return object(append(members, r.unknown...))
+}

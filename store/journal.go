@@ -1,0 +1,178 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+const (
+	segmentSize  = 1 << 20
+	segmentsKept = 8
+	// readBlock holds a few hundred ordinary lines.
+	readBlock = 64 << 10
+)
+
+// journal is a folder of numbered segments. Writers append to the last, and
+// begin another once it is full. Nothing is renamed, so a reader's place, a
+// number and an offset, stays good through any rotation.
+type journal struct {
+	dir  string
+	full int64
+	lock *fileLock
+	// last is the segment that this process last wrote. The lock guards it.
+	last int
+}
+
+func newJournal(dir string) *journal {
+	return &journal{dir: dir, full: segmentSize, lock: newLock(filepath.Join(dir, ".lock"), callPatience)}
+}
+
+func (j *journal) path(segment int) string {
+	return filepath.Join(j.dir, fmt.Sprintf("%06d.jsonl", segment))
+}
+
+// segments lists their numbers, oldest first.
+func (j *journal) segments() ([]int, error) {
+	entries, err := os.ReadDir(j.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.File("read", j.dir, err)
+	}
+	var numbers []int
+	for _, entry := range entries {
+		if n, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".jsonl")); err == nil && n > 0 && filepath.Base(j.path(n)) == entry.Name() {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.Sort(numbers)
+	return numbers, nil
+}
+
+// Append adds a finished call to the journal. What is too long in it is cut.
+func (s *Store) Append(e Entry) error {
+	line := e.line()
+	unlock, err := s.journal.lock.take()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := s.journal.append(line); err != nil {
+		return fault.File("write in", s.journal.dir, err)
+	}
+	return nil
+}
+
+func (j *journal) append(line []byte) error {
+	f, size, err := j.openLast()
+	if err != nil {
+		return err
+	}
+	// A writer that was killed may have left half a line, which must not spoil this one.
+	var end [1]byte
+	if n, _ := f.ReadAt(end[:], size-1); n == 1 && end[0] != '\n' {
+		line = append([]byte{'\n'}, line...)
+	}
+	_, err = f.Write(line)
+	return errors.Join(err, f.Close())
+}
+
+// openLast opens the segment that has room. It lists the folder only when the
+// one that it used last is full or gone.
+func (j *journal) openLast() (f *os.File, size int64, err error) {
+	if f, size, err = j.openWithRoom(j.last, 0); f != nil {
+		return f, size, nil
+	}
+	numbers, err := j.segments()
+	if err != nil {
+		return nil, 0, err
+	}
+	for j.last = slices.Max(append(numbers, 1)); ; j.last++ {
+		if f, size, err = j.openWithRoom(j.last, os.O_CREATE); f != nil || err != nil {
+			break
+		}
+	}
+	for _, n := range numbers {
+		if n <= j.last-segmentsKept {
+			_ = os.Remove(j.path(n)) // if it is being read on Windows, it goes next time
+		}
+	}
+	return f, size, err
+}
+
+// openWithRoom gives no file and no error for a segment that is full.
+func (j *journal) openWithRoom(segment, flag int) (*os.File, int64, error) {
+	f, err := os.OpenFile(j.path(segment), os.O_RDWR|os.O_APPEND|flag, privateMode)
+	if err != nil {
+		return nil, 0, err
+	}
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil || size >= j.full {
+		return nil, 0, errors.Join(err, f.Close())
+	}
+	return f, size, nil
+}
+
+// Recent returns the last n entries of the server with this id, or of all
+// servers if it is empty, oldest first. It reads only as far back as it must.
+func (s *Store) Recent(serverID string, n int) ([]Entry, error) {
+	numbers, err := s.journal.segments()
+	if err != nil || n <= 0 {
+		return nil, err
+	}
+	var entries []Entry
+	mention := bytes.Trim(marshal(serverID), `"`)
+	collect := func(line []byte) (more bool) {
+		if bytes.Contains(line, mention) {
+			if e, ok := parseEntry(line); ok && (serverID == "" || e.ServerID == serverID) {
+				entries = append(entries, e)
+			}
+		}
+		return len(entries) < n
+	}
+	for i := len(numbers) - 1; i >= 0 && len(entries) < n; i-- {
+		path := s.journal.path(numbers[i])
+		if err := linesBackward(path, collect); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fault.File("read", path, err)
+		}
+	}
+	slices.Reverse(entries)
+	return entries, nil
+}
+
+// linesBackward visits a file's lines from the last, until visit has had enough.
+func linesBackward(path string, visit func(line []byte) (more bool)) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }()
+	end, err := f.Seek(0, io.SeekEnd)
+	var rest []byte // the end of a line that begins in an earlier block
+	for end > 0 && err == nil {
+		block := make([]byte, min(end, readBlock), readBlock+len(rest))
+		end -= int64(len(block))
+		if _, err = f.ReadAt(block, end); err != nil {
+			break
+		}
+		rest = append(block, rest...)
+		for i := bytes.LastIndexByte(rest, '\n'); i >= 0; i = bytes.LastIndexByte(rest, '\n') {
+			if !visit(rest[i+1:]) {
+				return nil
+			}
+			rest = rest[:i]
+		}
+	}
+	if err == nil {
+		visit(rest)
+	}
+	return err
+}

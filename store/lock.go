@@ -1,0 +1,70 @@
+package store
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+// A process that was suspended while it held a lock must not hang all the others.
+const (
+	// The holder of servers.json may be waiting for the keychain, twice.
+	serversPatience = 2*keychainPatience + 5*time.Second
+	// The other locks are held for microseconds.
+	callPatience = 5 * time.Second
+)
+
+// fileLock excludes other processes and other goroutines.
+type fileLock struct {
+	file     *flock.Flock
+	patience time.Duration
+	// turn lets one goroutine at a time use file, so only one thread ever blocks.
+	turn chan struct{}
+}
+
+func newLock(path string, patience time.Duration) *fileLock {
+	return &fileLock{file: flock.New(path), patience: patience, turn: make(chan struct{}, 1)}
+}
+
+func (l *fileLock) take() (unlock func(), err error) {
+	timeout := time.NewTimer(l.patience)
+	defer timeout.Stop()
+	select {
+	case l.turn <- struct{}{}:
+	case <-timeout.C:
+		return nil, l.busy()
+	}
+	var locked bool
+	err = inFolder(l.file.Path(), func() error {
+		locked, err = l.file.TryLock()
+		return err
+	})
+	if err == nil && !locked {
+		done := make(chan error, 1)
+		go func() { done <- l.file.Lock() }()
+		select {
+		case err = <-done:
+		case <-timeout.C:
+			go func() { <-done; l.release() }()
+			return nil, l.busy()
+		}
+	}
+	if err != nil {
+		l.release()
+		return nil, fault.File("write in", filepath.Dir(l.file.Path()), err)
+	}
+	return l.release, nil
+}
+
+func (l *fileLock) release() {
+	_ = l.file.Unlock() // it fails only for a descriptor that is already gone
+	<-l.turn
+}
+
+func (l *fileLock) busy() *fault.Fault {
+	return localFault("Another mcpknock has held "+l.file.Path()+" for "+fault.Wait(l.patience)+".",
+		"Resume or end that process, then try again.")
+}

@@ -1,0 +1,127 @@
+package store
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+const markerPrefix = "${secret:"
+
+var markerPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{secret:\d+\}`) })
+
+// markerFor is the marker of the value at index in a server's secrets entry.
+func markerFor(index int) string { return markerPrefix + strconv.Itoa(index+1) + "}" }
+
+func valueOf(marker string, values []string) (string, bool) {
+	n, err := strconv.Atoi(marker[len(markerPrefix) : len(marker)-1])
+	if err != nil || n < 1 || n > len(values) {
+		return "", false
+	}
+	return values[n-1], true
+}
+
+// withMarkers replaces in one pass, so a value that looks like a marker is safe.
+func (s Server) withMarkers(replace redact.Replacer) Server {
+	return s.withText(func(value string) string {
+		if !strings.Contains(value, markerPrefix) {
+			return value
+		}
+		return markerPattern().ReplaceAllStringFunc(value, replace)
+	})
+}
+
+// markers lists the markers of a sealed server, sorted, each once.
+func (s Server) markers() []string {
+	if s.revealed {
+		return nil
+	}
+	var found []string
+	s.withMarkers(func(marker string) string {
+		found = append(found, marker)
+		return marker
+	})
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// seal moves the secrets of s into a list. Of the text that looks like a
+// marker, what is in carried stands for that value; the rest is itself a secret.
+func seal(s Server, carried map[string]string) (sealed Server, values []string) {
+	keep := func(value string) string {
+		if !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+		return markerFor(slices.Index(values, value))
+	}
+	sealed = s.withMarkers(func(marker string) string {
+		if value, ok := carried[marker]; ok {
+			return keep(value)
+		}
+		return keep(marker)
+	}).withSecrets(keep)
+	sealed.revealed = false
+	return sealed, values
+}
+
+// Reveal fills in the secrets of a sealed server; a ${VAR} reference stays. A
+// server with no markers comes back as it is, and no keychain is opened for it.
+// If another process has replaced the secrets since server was read, the result
+// is the server as it is stored now.
+func (s *Store) Reveal(server Server) (Server, error) {
+	for {
+		if len(server.markers()) == 0 || server.ID == "" && server.SecretsID == "" {
+			return server.Clone(), nil
+		}
+		values, err := s.readSecrets(server, server.markers())
+		if err == nil {
+			server = server.withMarkers(func(marker string) string { return values[marker] })
+			server.revealed = true
+			return server, nil
+		}
+		current, ok := s.byID(server.ID)
+		if !ok || current.SecretsID == server.SecretsID {
+			return Server{}, err
+		}
+		server = current
+	}
+}
+
+// readSecrets maps each of the markers to its value in the server's entry.
+func (s *Store) readSecrets(server Server, markers []string) (map[string]string, error) {
+	if len(markers) == 0 {
+		return map[string]string{}, nil
+	}
+	var values []string
+	if server.SecretsID != "" {
+		var err error
+		if values, err = s.vault(server.SecretsIn).get(server.SecretsID); err != nil && !errors.Is(err, errNoEntry) {
+			return nil, err
+		}
+	}
+	found := make(map[string]string, len(markers))
+	for _, marker := range markers {
+		value, ok := valueOf(marker, values)
+		if !ok {
+			return nil, s.secretsGone(server)
+		}
+		found[marker] = value
+	}
+	return found, nil
+}
+
+func (s *Store) secretsGone(server Server) *fault.Fault {
+	sentence := "The secrets of " + server.Name + " are not stored on this machine."
+	if place := s.SecretsPlace(server); place != "" {
+		sentence = "The secrets of " + server.Name + " are missing from " + place + "."
+	}
+	return localFault(sentence,
+		"Enter its credential again: mcpknock auth "+server.Name,
+		"Or remove it and add it again: mcpknock remove "+server.Name)
+}

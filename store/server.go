@@ -1,0 +1,160 @@
+package store
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+// Server says how to reach one MCP server. It has a URL or a Command.
+type Server struct {
+	Name string
+	// ID is given by Add and survives a rename. State, cache and journal are
+	// kept under it.
+	ID string
+
+	URL     string
+	Command []string
+	// Dir and Path are the folder and the PATH in which Command worked.
+	Dir, Path string
+
+	Bearer string
+	// Basic is user:password.
+	Basic               string
+	Headers, Query, Env map[string]string
+
+	Timeout, Cooldown             time.Duration
+	CAFile, ClientCert, ClientKey string
+	Transport, Protocol, Policy   string
+	Threshold                     int
+
+	// SecretsIn is "keyring", "file", or empty with no secrets. SecretsID names
+	// their entry there, and changes whenever they do. The store sets both.
+	SecretsIn, SecretsID string
+
+	// revealed says that whatever looks like a marker is a secret's own text.
+	revealed bool
+}
+
+// Clone is a copy that shares nothing with s.
+func (s Server) Clone() Server {
+	s.Command = slices.Clone(s.Command)
+	s.Headers, s.Query, s.Env = maps.Clone(s.Headers), maps.Clone(s.Query), maps.Clone(s.Env)
+	return s
+}
+
+// Equal compares every field. An empty map or list equals a nil one.
+func (s Server) Equal(other Server) bool { return reflect.DeepEqual(s.normal(), other.normal()) }
+
+func (s Server) normal() Server {
+	for _, m := range []*map[string]string{&s.Headers, &s.Query, &s.Env} {
+		if len(*m) == 0 {
+			*m = nil
+		}
+	}
+	if len(s.Command) == 0 {
+		s.Command = nil
+	}
+	s.revealed = false
+	return s
+}
+
+// Masked is s for display: every secret, sealed or not, becomes a mask, and a
+// ${VAR} reference stays.
+func (s Server) Masked() Server {
+	return s.withSecrets(redact.Hide).withMarkers(redact.Hide)
+}
+
+// Secrets lists the literal secret values in s. A sealed server has none.
+func (s Server) Secrets() []string {
+	found := redact.Find(s.URL, s.Headers, nil, nil)
+	s.withSecrets(func(secret string) string {
+		if !slices.Contains(found, secret) {
+			found = append(found, secret)
+		}
+		return secret
+	})
+	return found
+}
+
+// withSecrets is a copy in which each literal secret is replaced.
+func (s Server) withSecrets(replace redact.Replacer) Server {
+	s = s.Clone()
+	s.URL = redact.InURL(s.URL, replace)
+	s.Command = redact.InArgs(s.Command, replace)
+	s.Bearer = redact.InCredential(s.Bearer, replace)
+	s.Basic = redact.InBasic(s.Basic, replace)
+	header := func(name, value string) string { return redact.InHeader(name, value, replace) }
+	changeValues(s.Headers, header)
+	changeValues(s.Query, header)
+	changeValues(s.Env, func(name, value string) string { return redact.InVariable(name, value, replace) })
+	return s
+}
+
+// withText is a copy in which every value that may hold a secret is changed.
+func (s Server) withText(change func(string) string) Server {
+	s = s.Clone()
+	s.URL, s.Bearer, s.Basic = change(s.URL), change(s.Bearer), change(s.Basic)
+	for i, arg := range s.Command {
+		s.Command[i] = change(arg)
+	}
+	for _, m := range []map[string]string{s.Headers, s.Query, s.Env} {
+		changeValues(m, func(_, value string) string { return change(value) })
+	}
+	return s
+}
+
+func changeValues(m map[string]string, change func(name, value string) string) {
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		m[name] = change(name, m[name])
+	}
+}
+
+const longestName = 64
+
+// CheckName refuses a name that a command line could mistake for something else.
+func CheckName(name string) error {
+	switch shown := redact.Line(name, longestName); {
+	case name == "":
+		return fault.Invalid("A server needs a name.")
+	case !plainWord(name):
+		return fault.Invalid("%q cannot be a name: use only letters, digits, - and _.", shown)
+	case name[0] == '-':
+		return fault.Invalid("%q cannot be a name: it would be read as a flag.", shown)
+	case len(name) > longestName:
+		return fault.Invalid("A name has at most %d characters.", longestName)
+	}
+	return nil
+}
+
+func plainWord(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '_'
+	})
+}
+
+// flaw says what keeps s from being stored, or read back unchanged.
+func (s Server) flaw() string {
+	text := true
+	s.withText(func(value string) string {
+		text = text && utf8.ValidString(value)
+		return value
+	})
+	switch {
+	case s.URL == "" && len(s.Command) == 0:
+		return "has neither a URL nor a command"
+	case s.URL != "" && len(s.Command) > 0:
+		return "has both a URL and a command"
+	case s.Timeout < 0 || s.Cooldown < 0 || s.Threshold < 0:
+		return "has a negative timeout, cooldown or threshold"
+	case !text:
+		return "has a value that is not UTF-8 text"
+	}
+	return ""
+}

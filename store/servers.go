@@ -1,0 +1,273 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+// List returns every server, sealed and sorted by name.
+func (s *Store) List() ([]Server, error) {
+	c, err := s.current()
+	if err != nil {
+		return nil, err
+	}
+	servers := make([]Server, 0, len(c.servers))
+	for _, name := range c.names() {
+		servers = append(servers, c.servers[name].Clone())
+	}
+	return servers, nil
+}
+
+// Get returns one server, sealed.
+func (s *Store) Get(name string) (Server, error) {
+	c, err := s.current()
+	if err != nil {
+		return Server{}, err
+	}
+	found, err := c.get(name)
+	return found.Clone(), err
+}
+
+func (s *Store) byID(id string) (Server, bool) {
+	if c, err := s.current(); err == nil {
+		for _, r := range c.servers {
+			if r.ID == id {
+				return r.Clone(), true
+			}
+		}
+	}
+	return Server{}, false
+}
+
+// Add stores a server under a name that is free, and returns it sealed.
+func (s *Store) Add(server Server) (Server, error) {
+	if err := check(server); err != nil {
+		return Server{}, err
+	}
+	server, err := s.Reveal(server) // it may be a copy of a stored one
+	if err != nil {
+		return Server{}, err
+	}
+	err = s.change(func(c *config) error {
+		if err := c.free(server.Name); err != nil {
+			return err
+		}
+		server, err = s.put(c, record{}, server)
+		return err
+	})
+	return server, err
+}
+
+// Replace stores with in the place of the named server, under its own name, and
+// returns it sealed. It may mix the old entry's markers with clear values. The
+// old secrets are read only if some are kept and others change.
+func (s *Store) Replace(name string, with Server) (Server, error) {
+	if err := check(with); err != nil {
+		return Server{}, err
+	}
+	err := s.change(func(c *config) error {
+		old, err := c.get(name)
+		if err != nil {
+			return err
+		}
+		delete(c.servers, name)
+		if err := c.free(with.Name); err != nil {
+			return err
+		}
+		with, err = s.put(c, old, with)
+		return err
+	})
+	return with, err
+}
+
+// Remove deletes a server with its secrets, state and cache. If only the
+// secrets cannot be deleted, the error says so, and a later change deletes them.
+func (s *Store) Remove(name string) error {
+	return s.change(func(c *config) error {
+		old, err := c.get(name)
+		if err != nil {
+			return err
+		}
+		if err := s.markLoose(old.Server); err != nil {
+			return err
+		}
+		delete(c.servers, name)
+		if err := s.save(c); err != nil {
+			return err
+		}
+		s.forget(old.ID)
+		if f := fault.From(s.sweep(old.SecretsIn)); f != nil {
+			left := *f
+			left.Detail = name + " is removed, but its secrets are still in " + s.SecretsPlace(old.Server) + ". " + f.Detail
+			left.Hint = []string{"They are deleted when a secret is next saved or removed there."}
+			return &left
+		}
+		return nil
+	})
+}
+
+func check(server Server) error {
+	if err := CheckName(server.Name); err != nil {
+		return err
+	}
+	if flaw := server.flaw(); flaw != "" {
+		return fault.Invalid("%s %s.", server.Name, flaw)
+	}
+	return nil
+}
+
+// change runs edit on a fresh reading of servers.json, under its lock.
+func (s *Store) change(edit func(*config) error) error {
+	unlock, err := s.serversLock.take()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	c, err := s.load()
+	if err != nil {
+		return err
+	}
+	return edit(c)
+}
+
+// put saves next as the successor of old, which is empty for a new server.
+// New secrets get a new entry, written before servers.json names it, and the old
+// entry goes last. So wherever a process dies, the file names an entry that exists.
+func (s *Store) put(c *config, old record, next Server) (Server, error) {
+	next, values, err := s.reseal(old.Server, next)
+	if err != nil {
+		return Server{}, err
+	}
+	if next.ID = old.ID; next.ID == "" {
+		next.ID = newID()
+	}
+	c.servers[next.Name] = record{Server: next, unknown: old.unknown}
+	if next.SecretsID == old.SecretsID {
+		return next, s.save(c)
+	}
+	if err := s.markLoose(old.Server, next); err != nil {
+		return Server{}, err
+	}
+	if len(values) > 0 {
+		if err := s.vault(next.SecretsIn).set(next.SecretsID, values); err != nil {
+			return Server{}, err
+		}
+	}
+	err = s.save(c)
+	_ = s.sweep(old.SecretsIn, next.SecretsIn) // what is left stays marked, and does not undo the change
+	return next, err
+}
+
+// reseal seals next, and returns the values of its new entry if it needs one.
+func (s *Store) reseal(old, next Server) (Server, []string, error) {
+	had := old.markers()
+	kept := slices.DeleteFunc(next.markers(), func(marker string) bool { return !slices.Contains(had, marker) })
+	if len(next.markers()) > 0 && next.SecretsID != "" && next.SecretsID != old.SecretsID {
+		return Server{}, nil, localFault("The secrets of "+old.Name+" were changed meanwhile, so nothing was saved.", "Make the change again.")
+	}
+	if len(kept) > 0 && slices.Equal(next.markers(), had) && len(next.Secrets()) == 0 {
+		next.SecretsIn, next.SecretsID = old.SecretsIn, old.SecretsID
+		return next.Clone(), nil, nil
+	}
+	carried, err := s.readSecrets(old, kept)
+	if err != nil {
+		return Server{}, nil, err
+	}
+	next, values := seal(next, carried)
+	next.SecretsIn, next.SecretsID = "", ""
+	if len(values) > 0 {
+		next.SecretsIn, next.SecretsID = s.placeFor(old), newID()
+	}
+	return next, values, nil
+}
+
+func (s *Store) save(c *config) error {
+	if err := saveFile(s.Path(), c.encode(), keepMode); err != nil {
+		return err
+	}
+	s.touchStamp()
+	return nil
+}
+
+func (s *Store) load() (*config, error) {
+	data, err := readFile(s.Path())
+	if err != nil {
+		return nil, err
+	}
+	return parseConfig(s.Path(), data)
+}
+
+// snapshot is the last reading of servers.json.
+type snapshot struct {
+	info   fs.FileInfo
+	data   []byte
+	config *config
+	// settled is false while the file is so fresh that another change could get
+	// the same time, which some file systems keep only to two seconds.
+	settled bool
+}
+
+const coarsestClock = 2 * time.Second
+
+// current is shared between callers, who must not change it.
+func (s *Store) current() (*config, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	info, err := os.Stat(s.Path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return &config{}, nil
+	}
+	if err != nil {
+		return nil, fault.File("read", s.Path(), err)
+	}
+	last := s.snapshot
+	if last.settled && os.SameFile(info, last.info) && info.Size() == last.info.Size() && info.ModTime().Equal(last.info.ModTime()) {
+		return last.config, nil
+	}
+	now := snapshot{info: info, config: last.config, settled: time.Since(info.ModTime()).Abs() > coarsestClock}
+	if now.data, err = readFile(s.Path()); err != nil {
+		return nil, err
+	}
+	if now.config == nil || !bytes.Equal(now.data, last.data) {
+		if now.config, err = parseConfig(s.Path(), now.data); err != nil {
+			return nil, err
+		}
+	}
+	s.snapshot = now
+	return now.config, nil
+}
+
+func (c *config) names() []string { return slices.Sorted(maps.Keys(c.servers)) }
+
+func (c *config) get(name string) (record, error) {
+	if found, ok := c.servers[name]; ok {
+		return found, nil
+	}
+	f := &fault.Fault{Cause: fault.UnknownServer, Detail: "There is no server named " + redact.Line(name, longestName) + "."}
+	if name == "" {
+		f.Detail = "The server's name is empty."
+	}
+	if len(c.servers) == 0 {
+		return record{}, f.WithHint("None is stored yet. Add one: mcpknock add")
+	}
+	if near := fault.Nearest(name, c.names()); near != "" {
+		f.Detail += " Did you mean " + near + "?"
+	}
+	return record{}, f.WithHint("See them all: mcpknock list")
+}
+
+func (c *config) free(name string) error {
+	if _, taken := c.servers[name]; !taken {
+		return nil
+	}
+	f := &fault.Fault{Cause: fault.NameTaken, Detail: "There is already a server named " + name + "."}
+	return f.WithHint("Choose another name, or replace its credential: mcpknock auth "+name, "Or remove it first: mcpknock remove "+name)
+}

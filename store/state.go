@@ -1,0 +1,102 @@
+package store
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// fileName makes any id, even one written by hand, safe as a file's name.
+func fileName(id string) string {
+	if plainWord(id) && len(id) <= longestName && id == strings.ToLower(id) {
+		return id
+	}
+	return digest(id)
+}
+
+func (s *Store) statePath(id string) string {
+	return filepath.Join(s.stateDir, "breakers", fileName(id))
+}
+
+func (s *Store) cachePath(id string) string { return filepath.Join(s.stateDir, "cache", fileName(id)) }
+
+func readOrNil(path string) []byte {
+	if data, err := readFile(path); err == nil && len(data) > 0 {
+		return data
+	}
+	return nil
+}
+
+// State is the breaker state of the server with this id, which the store does
+// not interpret. It is nil if there is none, or if it cannot be read.
+func (s *Store) State(id string) []byte { return readOrNil(s.statePath(id)) }
+
+// UpdateState replaces a server's state with what change makes of it, while no
+// other process can. It writes only if the bytes differ. It calls change exactly
+// once, even if the store is read-only, so that the caller has its decision.
+func (s *Store) UpdateState(id string, change func(old []byte) []byte) error {
+	unlock, err := s.stateLock.take()
+	if err == nil {
+		defer unlock()
+	}
+	old := s.State(id)
+	next := change(bytes.Clone(old))
+	if bytes.Equal(old, next) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer s.touchStamp()
+	return swapFile(s.statePath(id), next)
+}
+
+// Cache is what SetCache last kept for the server with this id, or nil.
+func (s *Store) Cache(id string) []byte { return readOrNil(s.cachePath(id)) }
+
+// SetCache keeps data that can be fetched again, such as a server's lists. It
+// writes only if they changed.
+func (s *Store) SetCache(id string, data []byte) error {
+	if bytes.Equal(s.Cache(id), data) {
+		return nil
+	}
+	unlock, err := s.cacheLock.take()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return swapFile(s.cachePath(id), data)
+}
+
+// forget ignores failures: nothing reads the files of an id that is gone.
+func (s *Store) forget(id string) {
+	_ = os.Remove(s.statePath(id))
+	_ = os.Remove(s.cachePath(id))
+}
+
+func (s *Store) stampPath() string { return filepath.Join(s.stateDir, "stamp") }
+
+// Stamp changes whenever servers.json or any server's state does. Its cost does
+// not depend on the number of servers.
+func (s *Store) Stamp() string {
+	stamp := string(readOrNil(s.stampPath()))
+	if info, err := os.Stat(s.Path()); err == nil { // an editor does not touch the stamp
+		stamp += fmt.Sprint(" ", info.ModTime().UnixNano(), " ", info.Size())
+	}
+	return stamp
+}
+
+// touchStamp writes new content, since two changes may get the same file time.
+// If it fails, a panel is late but nothing is lost.
+func (s *Store) touchStamp() {
+	_ = inFolder(s.stampPath(), func() error {
+		f, err := os.OpenFile(s.stampPath(), os.O_WRONLY|os.O_CREATE, privateMode)
+		if err != nil {
+			return err
+		}
+		_, _ = f.WriteString(newID())
+		return f.Close()
+	})
+}

@@ -1,0 +1,138 @@
+// Package store keeps servers, their secrets, their breaker state and the
+// journal of calls on disk, for any number of processes at once.
+//
+// Writers take a file lock, which the system releases when its holder dies.
+// Readers take none: a file is either replaced whole or only appended to.
+// Servers and secrets are synced to the disk before a change is acknowledged.
+// State and the journal are written on every call and are not synced: they
+// survive the death of a process, though not always that of the machine.
+//
+// A stored Server is sealed: each secret in it is a marker such as ${secret:1},
+// so that listing servers never opens the keychain. Reveal fills them in.
+package store
+
+import (
+	"cmp"
+	"crypto/rand"
+	"os"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+// The places where secrets are kept, as Options.Secrets and Server.SecretsIn name them.
+const (
+	inKeyring = "keyring"
+	inFile    = "file"
+)
+
+// Options says where a Store keeps things.
+type Options struct {
+	// Home is one folder for every file. Empty means $MCPKNOCK_HOME, or else the
+	// platform's config and state folders.
+	Home string
+	// Secrets is "keyring" or "file". Empty means $MCPKNOCK_SECRETS, or else the
+	// OS keychain if there is one.
+	Secrets string
+}
+
+// Store is safe for concurrent use.
+type Store struct {
+	configDir, stateDir string
+	secrets             string
+	keychain            *keychain
+	journal             *journal
+
+	serversLock, stateLock, cacheLock *fileLock
+
+	mu       sync.Mutex
+	snapshot snapshot
+	presence presence
+}
+
+// Open neither reads nor creates anything, so it is cheap.
+func Open(o Options) (*Store, error) {
+	secrets := cmp.Or(o.Secrets, os.Getenv("MCPKNOCK_SECRETS"))
+	if secrets != "" && secrets != inFile && secrets != inKeyring {
+		return nil, fault.Invalid("MCPKNOCK_SECRETS must be file or keyring, not %q.", redact.Line(secrets, 20))
+	}
+	configDir, stateDir, err := folders(cmp.Or(o.Home, os.Getenv("MCPKNOCK_HOME")))
+	if err != nil {
+		return nil, err
+	}
+	return &Store{
+		configDir: configDir, stateDir: stateDir, secrets: secrets,
+		keychain:    systemKeychain(),
+		journal:     newJournal(filepath.Join(stateDir, "journal")),
+		serversLock: newLock(filepath.Join(configDir, "servers.lock"), serversPatience),
+		stateLock:   newLock(filepath.Join(stateDir, "breakers", ".lock"), callPatience),
+		cacheLock:   newLock(filepath.Join(stateDir, "cache", ".lock"), callPatience),
+	}, nil
+}
+
+// Path is the path of servers.json.
+func (s *Store) Path() string { return filepath.Join(s.configDir, "servers.json") }
+
+// Close ends this process's Presence.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.presence.end()
+	return nil
+}
+
+func folders(home string) (configDir, stateDir string, err error) {
+	if home != "" {
+		dir, err := filepath.Abs(home)
+		if err != nil {
+			return "", "", fault.File("find", home, err)
+		}
+		return dir, dir, nil
+	}
+	configDir, stateDir = platformFolders(runtime.GOOS, userHome(), os.Getenv)
+	if !filepath.IsAbs(configDir) || !filepath.IsAbs(stateDir) {
+		return "", "", localFault("There is no home folder to keep servers in.", "Name a folder in MCPKNOCK_HOME.")
+	}
+	return configDir, stateDir, nil
+}
+
+// userHome also works for a proxy that was started with an empty environment.
+func userHome() string {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home
+	}
+	if u, err := user.Current(); err == nil {
+		return u.HomeDir
+	}
+	return ""
+}
+
+func platformFolders(goos, home string, getenv func(string) string) (configDir, stateDir string) {
+	folder := func(variable, fallback string) string {
+		if dir := getenv(variable); filepath.IsAbs(dir) {
+			return filepath.Join(dir, "mcpknock")
+		}
+		return filepath.Join(home, fallback, "mcpknock")
+	}
+	switch goos {
+	case "windows":
+		return folder("APPDATA", "AppData/Roaming"), folder("LOCALAPPDATA", "AppData/Local")
+	case "darwin":
+		dir := filepath.Join(home, "Library", "Application Support", "mcpknock")
+		return dir, dir
+	default:
+		return folder("XDG_CONFIG_HOME", ".config"), folder("XDG_STATE_HOME", ".local/state")
+	}
+}
+
+// newID is in lower case, since some file systems know no other.
+func newID() string { return strings.ToLower(rand.Text()[:16]) }
+
+func localFault(sentence string, hints ...string) *fault.Fault {
+	return &fault.Fault{Cause: fault.LocalFile, Detail: sentence, Hint: hints}
+}

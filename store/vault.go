@@ -1,0 +1,155 @@
+package store
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// vault keeps lists of secrets. An entry is written once and never changed.
+type vault interface {
+	get(id string) ([]string, error)
+	set(id string, values []string) error
+	// remove succeeds if there is no such entry.
+	remove(id string) error
+}
+
+var errNoEntry = errors.New("no such entry")
+
+func (s *Store) vault(place string) vault {
+	if place == inKeyring {
+		return s.keychain
+	}
+	return secretsFile(s.secretsPath())
+}
+
+// secretsPath is not beside servers.json, which people keep with their dotfiles.
+func (s *Store) secretsPath() string { return filepath.Join(s.stateDir, "secrets.json") }
+
+// SecretsPlace says where the server's secrets are: "the OS keychain", the path
+// of a file, or nothing if it has none.
+func (s *Store) SecretsPlace(server Server) string {
+	switch server.SecretsIn {
+	case inKeyring:
+		return "the OS keychain"
+	case inFile:
+		return s.secretsPath()
+	default:
+		return ""
+	}
+}
+
+// placeFor chooses where new secrets go. They stay where the old ones were
+// unless the user says otherwise, so a keychain that is away for a moment never
+// sends a key to the file.
+func (s *Store) placeFor(old Server) string {
+	if place := cmp.Or(s.secrets, old.SecretsIn); place != "" {
+		return place
+	}
+	if s.keychain.present() {
+		return inKeyring
+	}
+	return inFile
+}
+
+// An entry is loose while servers.json may or may not name it. A keychain cannot
+// be listed, so a note of each is kept until that is settled: otherwise a crash,
+// or a keychain that was locked, would leave a secret behind for ever.
+
+func (s *Store) looseDir() string { return filepath.Join(s.stateDir, "loose") }
+
+func (s *Store) markLoose(servers ...Server) error {
+	for _, server := range servers {
+		if server.SecretsID == "" {
+			continue
+		}
+		if err := swapFile(filepath.Join(s.looseDir(), server.SecretsID+"."+server.SecretsIn), nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sweep deletes the loose entries in the given places that no server names. Its
+// caller holds the lock of servers.json.
+func (s *Store) sweep(places ...string) error {
+	notes, _ := os.ReadDir(s.looseDir()) // no folder, no notes
+	if len(notes) == 0 {
+		return nil
+	}
+	c, err := s.load()
+	if err != nil {
+		return err
+	}
+	failed := map[string]error{}
+	for _, note := range notes {
+		id, place, _ := strings.Cut(note.Name(), ".")
+		if !slices.Contains(places, place) || failed[place] != nil {
+			continue
+		}
+		if !c.uses(id) {
+			failed[place] = s.vault(place).remove(id)
+		}
+		if failed[place] == nil {
+			_ = os.Remove(filepath.Join(s.looseDir(), note.Name())) // a note that stays is swept again
+		}
+	}
+	return cmp.Or(failed[inKeyring], failed[inFile])
+}
+
+func (c *config) uses(secretsID string) bool {
+	for _, r := range c.servers {
+		if r.SecretsID == secretsID {
+			return true
+		}
+	}
+	return false
+}
+
+// secretsFile is the vault where there is no keychain: the path of a file that
+// only its owner can read. It is changed under the lock of servers.json.
+type secretsFile string
+
+func (f secretsFile) open(id string) (d *document, index int, err error) {
+	data, err := readFile(string(f))
+	if err != nil {
+		return nil, 0, err
+	}
+	if d, err = parseDocument(string(f), data, "secrets"); err != nil {
+		return nil, 0, err
+	}
+	return d, slices.IndexFunc(d.body, func(m member) bool { return m.name == id }), nil
+}
+
+func (f secretsFile) get(id string) (values []string, err error) {
+	d, i, err := f.open(id)
+	switch {
+	case err != nil:
+		return nil, err
+	case i < 0:
+		return nil, errNoEntry
+	case json.Unmarshal(d.body[i].value, &values) != nil:
+		return nil, d.damaged(d.body[i].offset, "an entry must be a list of strings")
+	}
+	return values, nil
+}
+
+func (f secretsFile) set(id string, values []string) error {
+	d, _, err := f.open(id)
+	if err != nil {
+		return err
+	}
+	return saveFile(string(f), d.encode("secrets", append(d.body, member{name: id, value: marshal(values)})), privateMode)
+}
+
+func (f secretsFile) remove(id string) error {
+	d, i, err := f.open(id)
+	if err != nil || i < 0 {
+		return err
+	}
+	return saveFile(string(f), d.encode("secrets", slices.Delete(d.body, i, i+1)), privateMode)
+}

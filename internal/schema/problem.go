@@ -77,7 +77,7 @@ func missing(path string, names []string) *problem {
 func (p *problem) fault() *fault.Fault {
 	f := fault.Invalid("%s", p.sentence)
 	if p.hint != "" {
-		f.WithHint(p.hint)
+		return f.WithHint(p.hint)
 	}
 	return f
 }

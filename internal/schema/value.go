@@ -44,7 +44,9 @@ func parse(data []byte) *value {
 type reader struct{ rest string }
 
 func (r *reader) peek() byte {
-	r.rest = strings.TrimLeft(r.rest, " \t\r\n,:")
+	for r.rest[0] <= ' ' || r.rest[0] == ',' || r.rest[0] == ':' {
+		r.take(1)
+	}
 	return r.rest[0]
 }
 

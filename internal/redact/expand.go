@@ -5,16 +5,13 @@ import (
 	"strings"
 )
 
-// A doubled dollar makes the reference plain text. A default may hold one of
-// the store's markers.
-const referenceExpr = `\$(\$?)\{([A-Za-z_]\w*)(?::-((?:` + markerExpr + `|[^}])*))?\}`
-
 // markerExpr is what the store leaves in the place of a secret.
 const markerExpr = `\$\{secret:\d+\}`
 
 var (
-	reference         = pattern(referenceExpr)
-	referenceOrMarker = pattern(referenceExpr + `|` + markerExpr)
+	marker = pattern(markerExpr)
+	// A doubled dollar makes the reference plain text. A default may hold a marker.
+	reference = pattern(`\$(\$?)\{([A-Za-z_]\w*)(?::-((?:` + markerExpr + `|[^}])*))?\}`)
 )
 
 // Expand replaces ${VAR} and ${VAR:-default}, and lists the variables that are

@@ -91,6 +91,8 @@ func InArgs(args []string, replace Replacer) []string {
 // colons and braces are not mistaken for the value's own.
 const blank = "\x01"
 
+func blankOut(s string) string { return strings.Repeat(blank, len(s)) }
+
 // rewrite replaces the spans that find reports, but for the references in them.
 func rewrite(s string, find func(string) []span, replace Replacer) string {
 	if s == "" {
@@ -99,14 +101,15 @@ func rewrite(s string, find func(string) []span, replace Replacer) string {
 	if !strings.Contains(s, "${") {
 		return replaceSpans(s, find(s), replace)
 	}
-	blanked, defaults := blankReferences(s)
+	unsealed := marker().ReplaceAllStringFunc(s, blankOut)
+	blanked, defaults := blankReferences(unsealed)
 	var spans []span
 	secret := merge(find(blanked))
 	for _, at := range secret {
 		spans = append(spans, literalParts(blanked, at)...)
 	}
 	for _, at := range defaults {
-		text, _ := blankReferences(s[at.start:at.end])
+		text := unsealed[at.start:at.end]
 		inner := textSpans(text)
 		if slices.ContainsFunc(secret, func(outer span) bool { return outer.start <= at.start && at.end <= outer.end }) {
 			inner = credentialSpans(text)
@@ -121,7 +124,7 @@ func rewrite(s string, find func(string) []span, replace Replacer) string {
 // blankReferences also reports where the references' defaults are.
 func blankReferences(s string) (blanked string, defaults []span) {
 	var references []span
-	for _, m := range referenceOrMarker().FindAllStringSubmatchIndex(s, -1) {
+	for _, m := range reference().FindAllStringSubmatchIndex(s, -1) {
 		if escaped := m[3] > m[2]; escaped {
 			continue
 		}
@@ -130,7 +133,7 @@ func blankReferences(s string) (blanked string, defaults []span) {
 			defaults = append(defaults, span{m[6], m[7]})
 		}
 	}
-	return replaceSpans(s, references, func(ref string) string { return strings.Repeat(blank, len(ref)) }), defaults
+	return replaceSpans(s, references, blankOut), defaults
 }
 
 var (

@@ -30,12 +30,15 @@ func random(word string) bool {
 	case !keyAlphabet().MatchString(word), fileName().MatchString(word):
 		return false
 	}
+	// Base64 has punctuation of its own, which may leave no run long enough to judge.
+	length, allChanges := 0, 0
 	for run := range strings.FieldsFuncSeq(word, func(r rune) bool { return !alphanumeric(r) }) {
 		if generated(run) {
 			return true
 		}
+		length, allChanges = length+len(run), allChanges+changesOfKind(run)
 	}
-	return false
+	return length >= 24 && allChanges*10 >= length*3 && word != strings.ToLower(word)
 }
 
 // branded asks for more than the prefix, which a package may have too
@@ -50,27 +53,26 @@ func branded(word string) bool {
 // than they do in a name. A random key changes kind about every other
 // character, and CamelCase once a word.
 func generated(run string) bool {
-	changes, digits := 0, 0
-	var previous rune
-	for i, r := range run {
-		if unicode.IsDigit(r) {
-			digits++
-		}
-		if i > 0 && (unicode.IsDigit(r) != unicode.IsDigit(previous) || unicode.IsLower(previous) && unicode.IsUpper(r)) {
-			changes++
-		}
-		previous = r
-	}
-	switch {
+	switch changes := changesOfKind(run); {
 	case len(run) < 12:
 		return false
-	case digits == 0:
+	case !strings.ContainsFunc(run, unicode.IsDigit):
 		return len(run) >= 20 && changes*9 >= len(run)*2
 	case len(run) >= 24:
-		return changes*5 >= len(run) || changes >= 8
+		return changes >= 6
 	default:
 		return changes*4 >= len(run) && changes >= 4
 	}
+}
+
+func changesOfKind(run string) (changes int) {
+	for i := 1; i < len(run); i++ {
+		previous, r := rune(run[i-1]), rune(run[i])
+		if unicode.IsDigit(r) != unicode.IsDigit(previous) || unicode.IsLower(previous) && unicode.IsUpper(r) {
+			changes++
+		}
+	}
+	return changes
 }
 
 // isPath tells a key file from a base64 key that begins with a slash.

@@ -71,7 +71,7 @@ func newNeedle(text string, wholeWord bool) needle {
 }
 
 var namedEscapes = map[rune]string{
-	' ': `|\+`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`,
+	' ': `|\+|%2[Bb]`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`,
 	'&': `|&amp;`, '<': `|&lt;`, '>': `|&gt;`, '"': `|&quot;`, '\'': `|&apos;`,
 }
 

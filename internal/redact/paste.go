@@ -65,7 +65,6 @@ var (
 		`|(?i:^x{3,}$|(?:^|[-_.])x{4,}(?:$|[-_.])|[-_]xxx$|x{8})`)
 	// What a README or a template leaves to be filled in.
 	template = pattern(`^(?:\w+[-_])*(?:<[\w .:/'-]+>|\[[A-Za-z _-]+\]|\{[A-Za-z _-]+\}|\$?\{\{[^{}]+\}\}|\$\{\w+:[^-}][^}]*\})$`)
-	marker   = pattern(markerExpr)
 )
 
 // A phrase such as "paste your key here" is a placeholder if it has one of

@@ -1,0 +1,174 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strconv"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/breaker"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// Call is a call of a tool, a resource or a prompt.
+type Call struct {
+	// Method is tools/call if it is empty. Name is the tool, the URI or the prompt.
+	Method, Name string
+	// Arguments are sent unchecked. If they are nil, Words are KEY=VALUE pairs
+	// that take their types from the tool's schema, and are checked against it.
+	Arguments json.RawMessage
+	Words     []string
+	// Params, if set, are sent as they are, in place of all the above but Method.
+	Params json.RawMessage
+	// Force sends the call past an open breaker.
+	Force bool
+
+	Progress func(Progress)
+	// Peer hears what else the server sends about the call, and answers its questions.
+	Peer upstream.Peer
+}
+
+// Progress is how far a call has come.
+type Progress struct {
+	Progress float64 `json:"progress"`
+	Total    float64 `json:"total"`
+	Message  string  `json:"message"`
+}
+
+// Outcome is how a call ended, as the call command prints it.
+type Outcome struct {
+	Class      fault.Class `json:"class"`
+	Cause      fault.Cause `json:"cause,omitempty"`
+	HTTPStatus int         `json:"http_status,omitempty"`
+	Summary    string      `json:"summary,omitempty"`
+	Next       []string    `json:"next,omitempty"`
+	// Blocked is true if the breaker did not send the call.
+	Blocked  bool    `json:"blocked"`
+	RetryInS float64 `json:"retry_in_s,omitempty"`
+	MS       float64 `json:"ms"`
+	// Result and Error are the server's own, masked.
+	Result      json.RawMessage    `json:"result,omitempty"`
+	Error       json.RawMessage    `json:"error,omitempty"`
+	Stderr      string             `json:"stderr,omitempty"`
+	Credentials []probe.Credential `json:"credentials,omitempty"`
+}
+
+// Exit is the exit code of a command that made the call.
+func (o Outcome) Exit() int {
+	if o.Blocked {
+		return fault.ExitNotSent
+	}
+	return o.Class.Exit()
+}
+
+// Call makes a call, if the breaker lets it, and journals it.
+func (c *Client) Call(ctx context.Context, call Call) Outcome {
+	call.Method = cmp.Or(call.Method, rpc.CallTool)
+	if call.Params != nil {
+		params := rpc.Members(call.Params)
+		call.Name, call.Arguments = params.String(rpc.NameMember(call.Method)), params.Value("arguments")
+	}
+	begun, tape := time.Now(), &upstream.Tape{}
+	r, f := c.resolve()
+	if f != nil {
+		// With no masker at hand, nothing but the name is safe to keep.
+		return c.finish(r, Call{Method: call.Method, Name: call.Name}, c.outcome(r, upstream.Reply{Fault: f}, begun), f, nil)
+	}
+	c.guessArguments(r, &call)
+	decision := c.admit(r, call)
+	if !decision.Send {
+		return c.finish(r, call, blocked(decision.Block), nil, nil)
+	}
+	losses := c.losses.Load()
+	reply := c.perform(upstream.WithTape(ctx, tape), r, &call)
+	c.record(r, decision.Ticket, reply.Fault, losses)
+	return c.finish(r, call, c.outcome(r, reply, begun), reply.Fault, tape)
+}
+
+func (r *route) shown(name string) string { return redact.Line(r.masker.String(name), 200) }
+
+func (c *Client) admit(r *route, call Call) breaker.Decision {
+	decision := breaker.Decision{Send: true}
+	if !c.gated {
+		return decision
+	}
+	asked := breaker.Call{Tool: r.shown(call.Name), Args: fingerprint(rpc.Members(call.Arguments).Encode()), Force: call.Force}
+	// A store that cannot be written still decides, and must not stop the call.
+	_ = c.g.step(r.server, func(state breaker.State, env breaker.Env) breaker.State {
+		state, decision = state.Admit(env, asked)
+		return state
+	})
+	return decision
+}
+
+// record tells the breaker. losses is the count of lost connections when the
+// call began: calls that saw the same count were lost together.
+func (c *Client) record(r *route, ticket breaker.Ticket, f *fault.Fault, losses int64) {
+	if !c.gated {
+		return
+	}
+	outcome := breaker.Outcome{Fault: f}
+	if f.Class() == fault.Unreachable {
+		c.losses.CompareAndSwap(losses, losses+1)
+		outcome.Connection = c.id + "-" + strconv.FormatInt(losses, 10)
+	}
+	_ = c.g.step(r.server, func(state breaker.State, env breaker.Env) breaker.State {
+		return state.Record(env, ticket, outcome)
+	})
+}
+
+func blocked(b *breaker.Block) Outcome {
+	return Outcome{
+		Class: b.Fault.Class(), Cause: b.Fault.Cause, Summary: b.Summary, Next: append(b.Next, b.Override),
+		Blocked: true, RetryInS: seconds(b.RetryIn),
+	}
+}
+
+func (c *Client) outcome(r *route, reply upstream.Reply, begun time.Time) Outcome {
+	f := reply.Fault
+	o := Outcome{Class: f.Class(), MS: milliseconds(time.Since(begun))}
+	if m := reply.Message; m != nil {
+		o.Result, o.Error = r.masker.JSON(m.Result), r.masker.JSON(m.Error)
+	}
+	if f == nil {
+		return o
+	}
+	o.Cause, o.HTTPStatus, o.Stderr = f.Cause, f.Status, f.Stderr
+	o.Summary, o.Next, o.RetryInS = f.Summary(r.about), f.Next(r.about), seconds(f.RetryAfter)
+	if o.Class == fault.Auth {
+		o.Credentials, _ = c.g.Credentials(r.server) // if they cannot be read, f says so
+	}
+	return o
+}
+
+// finish journals a call. Only a failure keeps its arguments and its exchange.
+func (c *Client) finish(r *route, call Call, o Outcome, f *fault.Fault, tape *upstream.Tape) Outcome {
+	if r.server.ID == "" || o.Class == fault.Usage {
+		return o
+	}
+	entry := store.Entry{
+		Time: c.g.now(), Server: r.server.Name, ServerID: r.server.ID, Method: call.Method, Tool: r.shown(call.Name),
+		Class: string(o.Class), Cause: string(o.Cause), HTTPStatus: o.HTTPStatus, MS: o.MS, Blocked: o.Blocked,
+		Summary: o.Summary, Client: c.options.Name,
+	}
+	if o.Class != fault.OK && o.Class != fault.Cancelled && r.masker != nil {
+		entry.Params, entry.Stderr = r.masker.JSON(call.bareParams().Encode()), o.Stderr
+		if f != nil {
+			entry.Text, entry.Wire = f.Text, rpc.Marshal(tape.Exchanges(r.masker))
+		}
+	}
+	// The caller's answer matters more than its record.
+	_ = c.g.store.Append(entry)
+	return o
+}
+
+// bareParams are the params that say what is called, and with what.
+func (call Call) bareParams() rpc.Object {
+	return rpc.Object{rpc.NameMember(call.Method): rpc.String(call.Name), "arguments": call.Arguments}
+}

@@ -1,0 +1,189 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// ClientOptions say who is calling.
+type ClientOptions struct {
+	// Name is the caller's name in the journal.
+	Name string
+	// Timeout replaces the server's own.
+	Timeout time.Duration
+	// Stderr hears each line, masked, that the server's command prints there.
+	Stderr func(line string)
+}
+
+// Client makes requests of one server. It connects when it must, and again when
+// the connection is lost or the stored server has changed. It is safe for
+// concurrent use.
+type Client struct {
+	g       *Gateway
+	options ClientOptions
+	// follows is true if the stored entry is read before each request, and
+	// gated if calls pass the stored entry's breaker.
+	follows, gated bool
+	id             string
+	// losses counts lost connections, so that calls lost together can be told.
+	losses atomic.Int64
+	// background is the connecting and closing that Close waits for.
+	background sync.WaitGroup
+
+	mu     sync.Mutex
+	server store.Server
+	route  *route
+	link   *link
+	links  []*link // all that are open, retired ones included
+	closed bool
+}
+
+// A route is a server as it was resolved once.
+type route struct {
+	server store.Server
+	target upstream.Target
+	masker *redact.Masker
+	about  fault.Subject
+
+	mu    sync.Mutex
+	tools map[string]json.RawMessage // by name; nil until they are needed
+}
+
+// Client makes a client of a draft or a stored server.
+func (g *Gateway) Client(s store.Server, o ClientOptions) *Client {
+	c := &Client{g: g, options: o, server: s, id: rand.Text()[:10], gated: g.isStored(s)}
+	if c.gated {
+		stored, err := g.store.Get(s.Name)
+		c.follows = err == nil && stored.Equal(s)
+	}
+	return c
+}
+
+// Server is the server as the client knows it now.
+func (c *Client) Server() store.Server {
+	s, _ := c.current()
+	return s
+}
+
+// current follows the stored entry, through a rename too. While servers.json
+// cannot be read, as in the middle of an edit, the last entry stands.
+func (c *Client) current() (store.Server, *fault.Fault) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.follows {
+		return c.server, nil
+	}
+	stored, err := c.g.store.Get(c.server.Name)
+	if f := fault.From(err); f == nil {
+		c.server = stored
+	} else if f.Cause == fault.UnknownServer {
+		all, _ := c.g.store.List()
+		at := slices.IndexFunc(all, func(s store.Server) bool { return s.ID == c.server.ID })
+		if at < 0 {
+			return c.server, f
+		}
+		c.server = all[at]
+	}
+	return c.server, nil
+}
+
+// resolve returns a route even with a fault, for the fault's sentences.
+func (c *Client) resolve() (*route, *fault.Fault) {
+	s, f := c.current()
+	c.mu.Lock()
+	r := c.route
+	c.mu.Unlock()
+	if f == nil && r != nil && r.server.Equal(s) {
+		return r, nil
+	}
+	r = &route{server: s, about: c.g.Subject(s)}
+	if f != nil {
+		return r, f
+	}
+	if r.target, f = c.g.resolve(s); f != nil {
+		return r, f
+	}
+	r.target.Timeout = cmp.Or(c.options.Timeout, r.target.Timeout)
+	r.masker = r.target.Masker()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.route == nil || !c.route.server.Equal(s) {
+		c.route = r
+	}
+	return c.route, nil
+}
+
+// Tools lists the server's tools.
+func (c *Client) Tools(ctx context.Context) ([]Tool, *fault.Fault) {
+	entries, f := c.List(ctx, upstream.Tools)
+	return toolsOf(entries), f
+}
+
+// List fetches a whole list, masked. A list is no call: the breaker neither
+// blocks it nor counts it.
+func (c *Client) List(ctx context.Context, kind upstream.Kind) ([]json.RawMessage, *fault.Fault) {
+	r, f := c.resolve()
+	if f != nil {
+		return nil, f
+	}
+	return c.list(ctx, r, kind)
+}
+
+func (c *Client) list(ctx context.Context, r *route, kind upstream.Kind) ([]json.RawMessage, *fault.Fault) {
+	var items []upstream.Item
+	reply := c.withSession(ctx, r, func(session *upstream.Session) upstream.Reply {
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.target.Timeout, listTimeout))
+		defer cancel()
+		var f *fault.Fault
+		if items, f = session.List(ctx, kind); f != nil && f.Cause == fault.Timeout {
+			f.Detail = fault.Limit(cmp.Or(r.target.Timeout, listTimeout))
+		}
+		// A list changes nothing, so it can always be asked for again.
+		return upstream.Reply{Fault: f, Unsent: f != nil && hasEnded(session)}
+	})
+	if reply.Fault != nil {
+		return nil, reply.Fault
+	}
+	entries := make([]json.RawMessage, len(items))
+	for i, item := range items {
+		entries[i] = r.masker.JSON(item.Raw)
+	}
+	c.learn(r, kind, entries)
+	return entries, nil
+}
+
+// Knock finds out whether anybody is there. It is never a strike, and an answer
+// ends the wait of a breaker that is open as unreachable.
+func (c *Client) Knock(ctx context.Context) *fault.Fault {
+	r, f := c.resolve()
+	if f != nil {
+		return f
+	}
+	f = c.withSession(ctx, r, func(session *upstream.Session) upstream.Reply {
+		f := knock(ctx, r, session)
+		return upstream.Reply{Fault: f, Unsent: f != nil && hasEnded(session)}
+	}).Fault
+	if c.gated && isAnswer(f) && c.g.WantsKnock(r.server) {
+		c.g.answered(r.server)
+	}
+	return f
+}
+
+func knock(ctx context.Context, r *route, session *upstream.Session) *fault.Fault {
+	// A server that is there answers a ping at once, wherever it is.
+	const shortest, longest = time.Second, 5 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, max(shortest, min(longest, cmp.Or(r.target.Timeout, longest))))
+	defer cancel()
+	return session.Knock(ctx)
+}

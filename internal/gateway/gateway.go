@@ -1,0 +1,155 @@
+// Package gateway is the one path of a call: credential, breaker, upstream,
+// classification, journal. The commands, the screens and the proxy all take it,
+// so they cannot disagree about a server.
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/breaker"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// Options replace the real clock and environment.
+type Options struct {
+	Now    func() time.Time
+	Getenv func(string) string
+}
+
+// Gateway is safe for concurrent use.
+type Gateway struct {
+	store  *store.Store
+	now    func() time.Time
+	getenv func(string) string
+
+	mu       sync.Mutex
+	revealed map[string]revelation // by server id
+}
+
+// New makes a gateway on a store.
+func New(st *store.Store, o Options) *Gateway {
+	g := &Gateway{store: st, now: o.Now, getenv: o.Getenv, revealed: map[string]revelation{}}
+	if g.now == nil {
+		g.now = time.Now
+	}
+	if g.getenv == nil {
+		g.getenv = os.Getenv
+	}
+	return g
+}
+
+// Store is the gateway's store.
+func (g *Gateway) Store() *store.Store { return g.store }
+
+// Now is the gateway's time.
+func (g *Gateway) Now() time.Time { return g.now() }
+
+// Probed is a probe's report, with what is worth remembering if the server is saved.
+type Probed struct {
+	probe.Report
+	lists map[upstream.Kind][]json.RawMessage
+}
+
+// Tools are the tools that the probe saw.
+func (p *Probed) Tools() []Tool { return toolsOf(p.lists[upstream.Tools]) }
+
+// Probe diagnoses a draft or a stored server. An answer from a stored one ends
+// its breaker's wait, if that was for being unreachable.
+func (g *Gateway) Probe(ctx context.Context, s store.Server, o probe.Options) Probed {
+	target, f := g.resolve(s)
+	if f != nil {
+		return Probed{Report: g.reportOf(s, f)}
+	}
+	p := Probed{lists: map[upstream.Kind][]json.RawMessage{}}
+	onList := o.OnList
+	o.OnList = func(kind string, items []json.RawMessage) {
+		p.lists[upstream.Kind(kind)] = items
+		if onList != nil {
+			onList(kind, items)
+		}
+	}
+	p.Report = probe.Run(ctx, probe.Target(target), o)
+	if p.Class == probe.ClassAuth {
+		p.Credentials, _ = g.Credentials(s) // resolve has just read them
+	}
+	if g.isStored(s) {
+		g.remember(s, &p)
+		if p.OK() || isAnswer(&fault.Fault{Cause: fault.Cause(p.Cause)}) {
+			g.answered(s)
+		}
+	}
+	return p
+}
+
+// reportOf is the report of a probe that could not begin.
+func (g *Gateway) reportOf(s store.Server, f *fault.Fault) probe.Report {
+	about := g.Subject(s)
+	return probe.Report{
+		Name: s.Name, Class: probe.Class(f.Class()), Cause: probe.Cause(f.Cause),
+		Summary: f.Summary(about), Next: f.Next(about),
+	}
+}
+
+// isStored reports whether s reaches the server just as its stored entry does.
+// What happens with another address or credential says nothing of that entry.
+func (g *Gateway) isStored(s store.Server) bool {
+	if s.ID == "" {
+		return false
+	}
+	stored, err := g.store.Get(s.Name)
+	return err == nil && access(stored).Equal(access(s))
+}
+
+// access is s without the settings that have no bearing on what it answers.
+func access(s store.Server) store.Server {
+	s.Name, s.Policy, s.Threshold, s.Cooldown, s.Timeout = "", "", 0, 0, 0
+	return s
+}
+
+// Add stores a server. p is what a probe of it found, or nil.
+func (g *Gateway) Add(s store.Server, p *Probed) (store.Server, error) {
+	stored, err := g.store.Add(s)
+	if err == nil {
+		g.remember(stored, p)
+	}
+	return stored, err
+}
+
+// Replace changes a stored server, and closes its breaker: whatever opened it
+// may just have been repaired.
+func (g *Gateway) Replace(name string, s store.Server, p *Probed) (store.Server, error) {
+	stored, err := g.store.Replace(name, s)
+	if err != nil {
+		return stored, err
+	}
+	g.remember(stored, p)
+	return stored, g.step(stored, breaker.State.Reset)
+}
+
+// Reset closes a server's breaker.
+func (g *Gateway) Reset(name string) error {
+	s, err := g.store.Get(name)
+	if err != nil {
+		return err
+	}
+	return g.step(s, breaker.State.Reset)
+}
+
+// Knock finds out whether anybody is there, and is never a strike.
+func (g *Gateway) Knock(ctx context.Context, s store.Server) *fault.Fault {
+	c := g.Client(s, ClientOptions{})
+	defer c.Close()
+	return c.Knock(ctx)
+}
+
+// KnockDelay is the pause before each knock on a server that is down.
+func KnockDelay(attempt int) time.Duration { return breaker.KnockDelay(attempt) }
+
+func isAnswer(f *fault.Fault) bool { return f.Class() != fault.Unreachable && !f.OwnProcess() }

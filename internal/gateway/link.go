@@ -1,0 +1,181 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+)
+
+// A link is one session, from before it is connected until its last request
+// has ended. Requests that need it at the same time share one handshake.
+type link struct {
+	route   *route
+	abandon context.CancelFunc
+	// ready is closed once session or fault is set.
+	ready   chan struct{}
+	session *upstream.Session
+	fault   *fault.Fault
+	users   int // guarded by the client's lock
+}
+
+func (l *link) isReady() bool {
+	select {
+	case <-l.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *link) usable() bool { return !l.isReady() || l.fault == nil && !hasEnded(l.session) }
+
+func hasEnded(session *upstream.Session) bool {
+	select {
+	case <-session.Ended():
+		return true
+	default:
+		return false
+	}
+}
+
+// withSession runs a request on a session. If the session turns out to have
+// ended before the request could run, it is run once more, on a new one.
+func (c *Client) withSession(ctx context.Context, r *route, request func(*upstream.Session) upstream.Reply) upstream.Reply {
+	for attempt := 0; ; attempt++ {
+		l, f := c.acquire(ctx, r)
+		if f != nil {
+			return upstream.Reply{Fault: f}
+		}
+		reply := request(l.session)
+		// A server that does not even answer a knock is started or met afresh.
+		c.release(l, reply.Unsent || reply.Fault != nil && reply.Fault.Cause == fault.Timeout)
+		if !reply.Unsent || attempt > 0 {
+			return reply
+		}
+	}
+}
+
+func (c *Client) acquire(ctx context.Context, r *route) (*link, *fault.Fault) {
+	c.mu.Lock()
+	if c.closed {
+		c.mu.Unlock()
+		return nil, &fault.Fault{Cause: fault.Interrupted}
+	}
+	if old := c.link; old == nil || old.route != r || !old.usable() {
+		c.link = c.connect(ctx, r)
+		c.closeIfIdle(old)
+	}
+	l := c.link
+	l.users++
+	c.mu.Unlock()
+
+	select {
+	case <-l.ready:
+		if l.fault == nil {
+			return l, nil
+		}
+		c.release(l, true)
+		own := *l.fault
+		return nil, &own
+	case <-ctx.Done():
+		c.release(l, false)
+		return nil, &fault.Fault{Cause: fault.Interrupted}
+	}
+}
+
+// connect is called with the lock held. The handshake belongs to no one
+// request, so it goes on if the one that began it is cancelled.
+func (c *Client) connect(ctx context.Context, r *route) *link {
+	ctx, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	l := &link{route: r, abandon: abandon, ready: make(chan struct{})}
+	c.links = append(c.links, l)
+	c.background.Go(func() {
+		defer close(l.ready)
+		known := c.g.recall(r.server).detected()
+		l.session, l.fault = upstream.Connect(ctx, r.target, upstream.Options{Known: known, Stderr: c.options.Stderr})
+		if l.fault != nil || !c.gated {
+			return
+		}
+		if info := l.session.Info(); known != (upstream.Detected{Transport: info.Transport, Protocol: info.Protocol}) {
+			c.g.note(r.server, detectedNote(info.Transport, info.Protocol))
+		}
+	})
+	return l
+}
+
+func (c *Client) release(l *link, retire bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l.users--
+	if retire && c.link == l {
+		c.link = nil
+	}
+	c.closeIfIdle(l)
+}
+
+// closeIfIdle closes a link that is no longer the current one, once the
+// requests that are running on it have ended. The lock is held.
+func (c *Client) closeIfIdle(l *link) {
+	if l != nil && l != c.link && l.users == 0 {
+		c.closeLink(l)
+	}
+}
+
+func (c *Client) closeLink(l *link) {
+	at := slices.Index(c.links, l)
+	if at < 0 {
+		return
+	}
+	c.links = slices.Delete(c.links, at, at+1)
+	c.background.Go(func() {
+		l.abandon()
+		if <-l.ready; l.session != nil {
+			l.session.Close()
+		}
+	})
+}
+
+// Close ends every session. When it returns, the server's command has ended.
+func (c *Client) Close() {
+	c.mu.Lock()
+	c.closed, c.link = true, nil
+	for len(c.links) > 0 {
+		c.closeLink(c.links[0])
+	}
+	c.mu.Unlock()
+	c.background.Wait()
+}
+
+// learn keeps a list that was just fetched.
+func (c *Client) learn(r *route, kind upstream.Kind, entries []json.RawMessage) {
+	if kind == upstream.Tools {
+		r.mu.Lock()
+		r.tools = byName(entries)
+		r.mu.Unlock()
+	}
+	if c.gated {
+		c.g.note(r.server, rpc.Object{string(kind): rpc.Array(entries)})
+	}
+}
+
+// tool is a tool's definition as it was last seen, or nil.
+func (c *Client) tool(r *route, name string) json.RawMessage {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.tools == nil {
+		r.tools = byName(c.g.recall(r.server).list(upstream.Tools))
+	}
+	return r.tools[name]
+}
+
+func byName(entries []json.RawMessage) map[string]json.RawMessage {
+	named := make(map[string]json.RawMessage, len(entries))
+	for _, raw := range entries {
+		named[upstream.NewItem(raw).Name] = raw
+	}
+	return named
+}

@@ -1,0 +1,159 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+)
+
+const (
+	// Tools do real work, such as a build or a search of the web.
+	callTimeout = 300 * time.Second
+	// Progress renews a call's time, but not without end.
+	longestCall = time.Hour
+	listTimeout = 60 * time.Second
+	// No real conversation about one call has this many rounds.
+	mostRounds = 100
+)
+
+// perform makes an admitted call, with all its rounds.
+func (c *Client) perform(ctx context.Context, r *route, call *Call) upstream.Reply {
+	if call.Words != nil {
+		if f := c.checkArguments(ctx, r, call); f != nil {
+			return upstream.Reply{Fault: f}
+		}
+	}
+	params := call.Params
+	if params == nil {
+		meta := rpc.Object{"progressToken": rpc.String(rand.Text()[:10])}
+		params = call.bareParams().With("_meta", meta.Encode()).Encode()
+	}
+	for round := range mostRounds {
+		reply := c.send(ctx, r, call, params)
+		if reply.Fault != nil || rpc.Members(reply.Message.Result).String("resultType") != "input_required" {
+			return reply
+		}
+		var f *fault.Fault
+		if params, f = nextRound(ctx, r, call, params, reply.Message.Result, round); f != nil {
+			return upstream.Reply{Fault: f}
+		}
+	}
+	return upstream.Reply{Fault: &fault.Fault{Cause: fault.MalformedReply, Detail: "it asks for input without end"}}
+}
+
+// send makes one round of a call.
+func (c *Client) send(ctx context.Context, r *route, call *Call, params json.RawMessage) upstream.Reply {
+	once := func() upstream.Reply {
+		return c.withSession(ctx, r, func(session *upstream.Session) upstream.Reply {
+			request := upstream.Request{Method: call.Method, Params: params}
+			if call.Method == rpc.CallTool && session.Info().Protocol == rpc.Modern {
+				request.Tool = c.tool(r, call.Name)
+			}
+			return timed(ctx, r, session, request, call)
+		})
+	}
+	reply := once()
+	// The server refused the headers, so nothing ran. They come from the tool's
+	// schema, which may have changed.
+	if f := reply.Fault; f != nil && f.Code == rpc.CodeHeaderMismatch && f.Status == 400 && call.Method == rpc.CallTool {
+		before := c.tool(r, call.Name)
+		if _, f := c.list(ctx, r, upstream.Tools); f == nil && string(before) != string(c.tool(r, call.Name)) {
+			return once()
+		}
+	}
+	return reply
+}
+
+// timed makes a request within its time. If that runs out, a knock tells a slow
+// tool from an absent server.
+func timed(ctx context.Context, r *route, session *upstream.Session, request upstream.Request, call *Call) upstream.Reply {
+	limit := cmp.Or(r.target.Timeout, callTimeout)
+	limited, clock := startClock(ctx, limit, max(limit, longestCall))
+	defer clock.stop()
+	request.Peer = watched(call, clock, r.masker)
+
+	reply := session.Do(limited, request)
+	f := reply.Fault
+	if f == nil {
+		return reply
+	}
+	if f.Cause == fault.Timeout && limited.Err() != nil && ctx.Err() == nil {
+		f.Detail = fault.Limit(clock.spent())
+		if isAnswer(knock(ctx, r, session)) {
+			f.Cause = fault.ToolTimeout
+		}
+	}
+	f.Stderr = cmp.Or(f.Stderr, session.Stderr())
+	return reply
+}
+
+// watched is the call's peer, with progress renewing its time and a question
+// stopping the clock.
+func watched(call *Call, clock *callClock, masker *redact.Masker) upstream.Peer {
+	peer := upstream.Peer{Notify: func(m *rpc.Message) {
+		if m.Method == rpc.Progress {
+			clock.renew()
+			var p Progress
+			if call.Progress != nil && json.Unmarshal(m.Params, &p) == nil {
+				p.Message = redact.Line(masker.String(p.Message), 200)
+				call.Progress(p)
+			}
+		}
+		if call.Peer.Notify != nil {
+			m.Params = masker.JSON(m.Params)
+			call.Peer.Notify(m)
+		}
+	}}
+	if call.Peer.Ask != nil {
+		peer.Ask = func(ctx context.Context, m *rpc.Message) *rpc.Message {
+			defer clock.pause()()
+			m.Params = masker.JSON(m.Params)
+			return call.Peer.Ask(ctx, m)
+		}
+	}
+	return peer
+}
+
+// nextRound answers the questions of an input_required result, and returns the
+// params to call with again.
+func nextRound(ctx context.Context, r *route, call *Call, params, result json.RawMessage, round int) (json.RawMessage, *fault.Fault) {
+	asked := rpc.Members(result)
+	questions := asked.Object("inputRequests")
+	next := rpc.Members(params).With("requestState", asked.Value("requestState")).With("inputResponses", nil)
+	if len(questions) == 0 {
+		// The server only wants to be asked again, which must not become a busy loop.
+		select {
+		case <-time.After(min(time.Duration(round)*100*time.Millisecond, 2*time.Second)):
+			return next.Encode(), nil
+		case <-ctx.Done():
+			return nil, &fault.Fault{Cause: fault.Interrupted}
+		}
+	}
+	answers := rpc.Object{}
+	for _, key := range slices.Sorted(maps.Keys(questions)) {
+		question := questions.Object(key)
+		var answer *rpc.Message
+		if call.Peer.Ask != nil {
+			answer = call.Peer.Ask(ctx, &rpc.Message{ID: rpc.String(key), Method: question.String("method"), Params: r.masker.JSON(question.Value("params"))})
+		}
+		if ctx.Err() != nil {
+			return nil, &fault.Fault{Cause: fault.Interrupted}
+		}
+		if answer == nil || answer.Error != nil {
+			capability, _, _ := strings.Cut(question.String("method"), "/")
+			return nil, &fault.Fault{Cause: fault.CapabilityRequired, Detail: r.shown(capability)}
+		}
+		answers[key] = answer.Result
+	}
+	return next.With("inputResponses", answers.Encode()).Encode(), nil
+}

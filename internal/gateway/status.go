@@ -1,0 +1,90 @@
+package gateway
+
+import (
+	"math"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/breaker"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// Status is a server's breaker, as the status command prints it.
+type Status struct {
+	Name        string       `json:"name"`
+	State       string       `json:"state"`
+	Class       string       `json:"class"`
+	Cause       string       `json:"cause"`
+	Summary     string       `json:"summary"`
+	Next        []string     `json:"next,omitempty"`
+	HTTPStatus  int          `json:"http_status,omitempty"`
+	Strikes     int          `json:"strikes"`
+	RetryInS    float64      `json:"retry_in_s"`
+	Policy      string       `json:"policy"`
+	PausedTools []PausedTool `json:"paused_tools"`
+	// Answering is true once a server that was unreachable has answered a knock.
+	Answering bool `json:"answering,omitempty"`
+}
+
+// PausedTool is a tool whose calls are held back.
+type PausedTool struct {
+	Name     string  `json:"name"`
+	Class    string  `json:"class"`
+	RetryInS float64 `json:"retry_in_s"`
+}
+
+// Status reads a server's breaker. It uses no network.
+func (g *Gateway) Status(s store.Server) Status {
+	state, env := breaker.Decode(g.store.State(s.ID)), g.env(s)
+	b := state.Status(env, 0)
+	if len(b.Paused) > 0 {
+		b = state.Status(env, len(g.recall(s).list(upstream.Tools)))
+	}
+	status := Status{
+		Name: s.Name, State: b.State, Class: b.Class, Cause: string(b.Cause), Summary: b.Summary, Next: b.Next,
+		HTTPStatus: b.HTTPStatus, Strikes: b.Strikes, RetryInS: seconds(b.RetryIn), Policy: string(b.Policy),
+		PausedTools: []PausedTool{}, Answering: b.Answering,
+	}
+	for _, p := range b.Paused {
+		status.PausedTools = append(status.PausedTools, PausedTool{Name: p.Name, Class: string(p.Class), RetryInS: seconds(p.RetryIn)})
+	}
+	return status
+}
+
+// WantsKnock reports whether an answer to a knock would end a wait.
+func (g *Gateway) WantsKnock(s store.Server) bool {
+	return breaker.Decode(g.store.State(s.ID)).WantsKnock(g.env(s))
+}
+
+func (g *Gateway) answered(s store.Server) {
+	// If the state cannot be written, the wait just runs its course.
+	_ = g.step(s, breaker.State.Answered)
+}
+
+// step moves a server's breaker on, while no other process can.
+func (g *Gateway) step(s store.Server, next func(breaker.State, breaker.Env) breaker.State) error {
+	return g.store.UpdateState(s.ID, func(old []byte) []byte {
+		return next(breaker.Decode(old), g.env(s)).Encode()
+	})
+}
+
+func (g *Gateway) env(s store.Server) breaker.Env {
+	// A policy that was misspelt by hand is named when the server is resolved.
+	policy, _ := breaker.ParsePolicy(s.Policy)
+	return breaker.Env{
+		Config:  breaker.Config{Policy: policy, Threshold: s.Threshold, Cooldown: s.Cooldown},
+		Now:     g.now(),
+		Subject: fault.Subject{Name: s.Name, Stored: true, Command: len(s.Command) > 0},
+		Self: func() string {
+			id, _ := g.store.Presence() // without one, the trial holds nobody back
+			return id
+		},
+		Alive: g.store.Alive,
+	}
+}
+
+// seconds rounds up to a tenth, so that a wait that is not over is never 0.
+func seconds(d time.Duration) float64 { return math.Ceil(d.Seconds()*10) / 10 }
+
+func milliseconds(d time.Duration) float64 { return math.Round(d.Seconds()*1e5) / 100 }

@@ -262,3 +262,13 @@ func TestAPrivateAuthorityCanBeTrusted(t *testing.T) {
 	enter(term, server.CAFile)
 	equal(t, "the CA file", w.saves(term).CAFile, server.CAFile)
 }
+
+func TestAPlaceholderAmongTheFlagsIsNoDeadEnd(t *testing.T) {
+	w := newWorld(t)
+	term := w.start(launch{Add: &store.Server{URL: locked(t).URL, Bearer: "<your-key>"}})
+	term.Shows("placeholder", "URL or command")
+	term.Press("enter")
+	term.Shows(askMethod)
+	enter(term, mcptest.Key)
+	equal(t, "the token", w.saves(term).Bearer, mcptest.Key)
+}

@@ -171,7 +171,10 @@ func (w *wizard) methodPage(notes []note) tea.Cmd {
 			m.at = i
 		}
 	}
-	saveAnyway := on("ctrl+s", "save anyway", func() tea.Cmd { return w.askName(w.askMethod) })
+	saveAnyway := on("ctrl+s", "save anyway", func() tea.Cmd {
+		w.settleOn(w.base)
+		return w.askName(w.askMethod)
+	})
 	saveAnyway.SetEnabled(w.errand == adding)
 	return w.show(page{
 		phase:   phaseAuth,

@@ -64,9 +64,6 @@ func (w *wizard) findings() []note {
 	if r.OK() || !w.suggests() && w.wantedVariable() == "" {
 		notes = append(notes, notesOf(toneNext, r.Next)...)
 	}
-	if w.errand == probing {
-		notes = append(notes, w.credentialNotes()...)
-	}
 	for _, warning := range r.Warnings {
 		notes = append(notes, note{toneCaution, warning.Message})
 	}

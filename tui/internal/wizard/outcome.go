@@ -36,9 +36,12 @@ func (w *wizard) load() tea.Cmd {
 
 // run probes s, with its steps on the screen, and goes on to then.
 func (w *wizard) run(label string, s store.Server, at phase, back, then func() tea.Cmd) tea.Cmd {
-	g := w.deps.Gateway
+	g, server, found := w.deps.Gateway, w.server, w.found
 	w.server, w.found = s, nil
-	waiting := page{phase: at, actions: []action{on("esc", "cancel", back)}}
+	waiting := page{phase: at, actions: []action{on("esc", "cancel", func() tea.Cmd {
+		w.server, w.found = server, found
+		return back()
+	})}}
 	return w.wait(label, waiting, func(ctx context.Context, j *job) func() tea.Cmd {
 		found := g.Probe(ctx, s, probe.Options{OnStep: j.step, OnStderr: j.said})
 		// A store that cannot be read says so when the server is saved.

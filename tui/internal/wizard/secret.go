@@ -132,10 +132,15 @@ func (w *wizard) withCredential(then func(store.Server) tea.Cmd) tea.Cmd {
 }
 
 func (w *wizard) keepUnverified(s store.Server) tea.Cmd {
+	w.settleOn(s)
+	return w.keep()
+}
+
+// settleOn makes s the server to save, and forgets a probe of any other.
+func (w *wizard) settleOn(s store.Server) {
 	if !s.Equal(w.server) {
 		w.server, w.found = s, nil
 	}
-	return w.keep()
 }
 
 // refusal says that the credential was not accepted, and what it was like.
@@ -157,9 +162,6 @@ func (w *wizard) refusal() []note {
 func (w *wizard) credentialNotes() []note {
 	var notes []note
 	for _, c := range w.found.Credentials {
-		if !w.server.Equal(w.base) || w.errand == adding {
-			c.KeptIn = ""
-		}
 		notes = append(notes, note{toneDetail, c.String()})
 	}
 	return notes

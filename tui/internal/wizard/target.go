@@ -83,9 +83,7 @@ func (w *wizard) submitTarget() tea.Cmd {
 func (w *wizard) adopt(s store.Server) tea.Cmd {
 	s, err := gateway.Tidy(s)
 	if err != nil {
-		// A bad value among the flags cannot be edited here, and must not
-		// refuse every target that is typed next.
-		w.given = gateway.WithoutCredential(w.given)
+		w.given = usable(w.given)
 		return w.targetPage(trouble(err))
 	}
 	if !samePlace(w.base, s) {
@@ -96,6 +94,21 @@ func (w *wizard) adopt(s store.Server) tea.Cmd {
 	}
 	w.base = s
 	return w.probe(s)
+}
+
+// usable is given without what is wrong in it. A bad credential or setting
+// cannot be edited here, and must not refuse every target that is typed next.
+func usable(given store.Server) store.Server {
+	for _, s := range []store.Server{given, gateway.WithoutCredential(given)} {
+		sample := s.Clone()
+		if sample.URL, sample.Command = "https://example.com", nil; len(s.Command) > 0 {
+			sample.URL, sample.Command = "", s.Command[:1]
+		}
+		if _, err := gateway.Tidy(sample); err == nil {
+			return s
+		}
+	}
+	return store.Server{Name: given.Name}
 }
 
 // retarget is given at another target. Its settings go along, but its

@@ -1,0 +1,210 @@
+// Package monitor keeps a live picture of the stored servers: their breakers,
+// their latest calls from any process, and what its own knocks found.
+//
+// It polls, because a few stats work alike on every system and file system,
+// and cost less than the frame that a change then draws.
+package monitor
+
+import (
+	"context"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// pollEvery leaves half of the 200 ms in which a call should be on the screen
+// for reading and drawing it.
+const pollEvery = 100 * time.Millisecond
+
+// Monitor follows a store. All but Run may be called from any goroutine.
+type Monitor struct {
+	gateway  *gateway.Gateway
+	only     string
+	pictures chan Picture
+	rechecks chan string
+	findings chan finding
+	running  sync.WaitGroup
+
+	// The rest belongs to Run's goroutine.
+	journal *store.Follower
+	stamp   string
+	second  int64 // of the latest step, as Unix time; 0 before the first
+	servers []*watched
+	calls   map[string]history // by server id
+	// listProblem and journalProblem are why those files cannot be read.
+	listProblem, journalProblem *fault.Fault
+	knocking                    int
+	// changed is news to deliver at once. aged is news of nothing but an age,
+	// which waits for the next second so that many knocks draw one frame.
+	changed, aged bool
+	delivered     *Picture
+}
+
+// New returns a monitor of every stored server, or of only the named one.
+func New(g *gateway.Gateway, only string) *Monitor {
+	return &Monitor{
+		gateway:  g,
+		only:     only,
+		pictures: make(chan Picture, 1),
+		rechecks: make(chan string, maxKnocks),
+		findings: make(chan finding, maxKnocks),
+		calls:    map[string]history{},
+	}
+}
+
+// Pictures delivers the first picture, and then one for each change. A reader
+// that falls behind gets the latest. It is closed when Run returns.
+func (m *Monitor) Pictures() <-chan Picture { return m.pictures }
+
+// Recheck forgets what knocks found at the named server, and knocks again if
+// it is one to knock on. It never blocks.
+func (m *Monitor) Recheck(name string) {
+	select {
+	case m.rechecks <- name:
+	default:
+	}
+}
+
+// Run follows the store until ctx ends, and returns once its knocks have too.
+func (m *Monitor) Run(ctx context.Context) {
+	defer m.finish()
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	for ctx.Err() == nil {
+		m.step(ctx)
+		select {
+		case <-ctx.Done():
+		case <-poll.C:
+		case found := <-m.findings:
+			m.note(found)
+		case name := <-m.rechecks:
+			m.recheck(name)
+		}
+	}
+}
+
+func (m *Monitor) finish() {
+	m.running.Wait()
+	if m.journal != nil {
+		m.journal.Close()
+	}
+	close(m.pictures)
+}
+
+// step catches up with the store and the clock.
+func (m *Monitor) step(ctx context.Context) {
+	now := m.gateway.Now()
+	newSecond := now.Unix() != m.second
+	m.second = now.Unix()
+
+	// The stamp is taken first, so a write during the reading is seen next time.
+	// A repair of permissions changes no stamp, hence the retry.
+	stamp := m.gateway.Store().Stamp()
+	if m.delivered == nil || stamp != m.stamp || newSecond && m.listProblem != nil {
+		m.stamp = stamp
+		m.readServers(now)
+	} else if newSecond {
+		m.countDown(now)
+	}
+	m.readJournal(now)
+	m.startKnocks(ctx, now)
+	if m.changed || m.aged && newSecond {
+		m.deliver()
+	}
+}
+
+// readServers keeps the last good list while the file is damaged: someone may
+// be halfway through editing it.
+func (m *Monitor) readServers(now time.Time) {
+	m.changed = true
+	entries, err := m.list()
+	m.listProblem = fault.From(err)
+	if err == nil || m.listProblem.Cause == fault.UnknownServer {
+		m.adopt(entries, now)
+	}
+	for _, w := range m.servers {
+		w.readStatus(m.gateway, now)
+	}
+}
+
+func (m *Monitor) list() ([]store.Server, error) {
+	if m.only == "" {
+		return m.gateway.Store().List()
+	}
+	entry, err := m.gateway.Store().Get(m.only)
+	if err != nil {
+		return nil, err
+	}
+	return []store.Server{entry}, nil
+}
+
+// adopt starts afresh with each new or changed entry: what a knock found with
+// the old address or credential says nothing about it.
+func (m *Monitor) adopt(entries []store.Server, now time.Time) {
+	known := make(map[string]*watched, len(m.servers))
+	for _, w := range m.servers {
+		known[w.entry.ID] = w
+	}
+	m.servers = make([]*watched, len(entries))
+	due, apart := now, spacing(len(entries))
+	for i, entry := range entries {
+		w := known[entry.ID]
+		if w == nil || !w.entry.Equal(entry) {
+			w = &watched{entry: entry, subject: m.gateway.Subject(entry), due: due}
+			due = due.Add(apart)
+		}
+		m.servers[i] = w
+		delete(known, entry.ID)
+	}
+	for removed := range known {
+		delete(m.calls, removed)
+	}
+}
+
+// countDown reads again the breakers that time alone can change.
+func (m *Monitor) countDown(now time.Time) {
+	for _, w := range m.servers {
+		if w.status.State != stateClosed || len(w.status.PausedTools) > 0 {
+			w.readStatus(m.gateway, now)
+			m.changed = true
+		}
+	}
+}
+
+func (m *Monitor) readJournal(now time.Time) {
+	if m.journal == nil {
+		m.journal = m.gateway.Store().Follow(true)
+	}
+	entries, err := m.journal.Next()
+	if len(entries) > 0 || (err == nil) != (m.journalProblem == nil) {
+		m.changed = true
+	}
+	m.journalProblem = fault.From(err)
+	for _, entry := range entries {
+		m.calls[entry.ServerID] = m.calls[entry.ServerID].with(entry, now)
+	}
+}
+
+func (m *Monitor) deliver() {
+	m.changed, m.aged = false, false
+	picture := Picture{Problem: m.listProblem, Servers: make([]Server, len(m.servers))}
+	if picture.Problem == nil {
+		picture.Problem = m.journalProblem
+	}
+	for i, w := range m.servers {
+		picture.Servers[i] = w.picture(m.calls[w.entry.ID])
+	}
+	if reflect.DeepEqual(&picture, m.delivered) {
+		return
+	}
+	m.delivered = &picture
+	select {
+	case <-m.pictures:
+	default:
+	}
+	m.pictures <- picture
+}

@@ -1,0 +1,270 @@
+package monitor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/mcptest"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+func TestAnotherProcesssCallsAppear(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(nil)
+	r.shows("ok", "closed", "notes is answering.")
+
+	r.call("search_notes", 1)
+	r.call("edit_note", 4)
+	s := r.shows("rejected", "closed", "rejected the last 3 calls to edit_note")
+	if len(s.Calls) != 5 || s.Calls[0].Class != "ok" || s.Calls[3].Text == "" || !s.Calls[4].Blocked {
+		t.Errorf("the calls are %+v", s.Calls)
+	}
+	if s.PausedTools != 1 || s.RetryIn != time.Minute {
+		t.Errorf("%d tools are paused, for %v", s.PausedTools, s.RetryIn)
+	}
+}
+
+func TestNothingIsDeliveredWhileNothingChanges(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(nil)
+	r.after(time.Second)
+	before := r.pictures
+	for range 100 {
+		r.after(pollEvery)
+	}
+	if r.pictures != before {
+		t.Errorf("%d pictures came in ten quiet seconds", r.pictures-before)
+	}
+}
+
+func TestTheCountdownRunsOutByItself(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(mcptest.OnCall(mcptest.Reply(500, mcptest.Body)))
+	r.call("echo", 3)
+	r.after(13 * time.Second)
+	if s := r.shows("server_error", "open", "last 3 calls"); s.RetryIn != 47*time.Second {
+		t.Errorf("the wait is %v", s.RetryIn)
+	}
+	r.after(47 * time.Second)
+	r.shows("server_error", "half_open", "trial")
+}
+
+func TestAGoodKnockHidesNoRejection(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(nil)
+	r.call("edit_note", 3)
+	r.after(knockEvery)
+	r.knocked(2)
+	r.shows("rejected", "closed", "rejected the last 3 calls")
+
+	r.call("search_notes", 1)
+	r.after(knockEvery)
+	r.shows("rejected", "closed", "edit_note")
+}
+
+func TestTheNewerOfKnockAndCallIsShown(t *testing.T) {
+	r := newRig(t, "")
+	server := r.notes(nil)
+	r.call("echo", 1)
+	server.Stop()
+	for range 4 {
+		r.after(knockEvery)
+	}
+	r.after(time.Second)
+	if s := r.shows("unreachable", "closed", ""); r.other.Now().Sub(s.Checked) != time.Second {
+		t.Errorf("it was checked at %v", s.Checked)
+	}
+	if strikes := r.monitor.servers[0].status.Strikes; strikes != 0 {
+		t.Errorf("knocks made %d strikes", strikes)
+	}
+
+	server.Restart()
+	r.call("echo", 1)
+	r.shows("ok", "closed", "")
+}
+
+func TestADownServerIsKnockedOnSoonerUntilItAnswers(t *testing.T) {
+	r := newRig(t, "")
+	server := r.notes(nil)
+	server.Stop()
+	r.call("echo", 3)
+	for i, wait := range []time.Duration{1, 2, 4, 8, 15} {
+		r.after(wait*time.Second - pollEvery)
+		r.knocked(1 + i)
+		r.after(pollEvery)
+		r.knocked(2 + i)
+		r.shows("unreachable", "open", "the last 3 calls")
+	}
+	server.Restart()
+	r.after(knockEvery)
+	r.shows("ok", "half_open", "answering again")
+}
+
+func TestAServerThatComesBackLockedIsNotOK(t *testing.T) {
+	r := newRig(t, "")
+	server := r.notes(nil)
+	server.Stop()
+	r.call("echo", 3)
+	server.SetGate(mcptest.Reply(401, mcptest.Body))
+	server.Restart()
+	r.after(time.Second)
+	r.shows("auth", "half_open", "401")
+}
+
+func TestAnAnswerToAnotherProcessCounts(t *testing.T) {
+	r := newRig(t, "")
+	server := r.notes(nil)
+	server.Stop()
+	r.call("echo", 3)
+	r.after(time.Second)
+	server.Restart()
+	if f := r.other.Knock(t.Context(), r.monitor.servers[0].entry); f != nil {
+		t.Fatal(f)
+	}
+	r.after(pollEvery)
+	r.shows("ok", "half_open", "answering again")
+}
+
+func TestARefusedCredentialIsNotSentAgainUntilItChanges(t *testing.T) {
+	r := newRig(t, "")
+	server := r.notes(mcptest.Require("Authorization", "Bearer "+mcptest.OtherKey, nil))
+	r.after(time.Hour)
+	r.knocked(1)
+	r.shows("auth", "closed", "401")
+	if all := fmt.Sprint(r.picture); strings.Contains(all, mcptest.Key) || strings.Contains(all, mcptest.Body) {
+		t.Errorf("the picture leaks: %s", all)
+	}
+
+	_, err := r.other.Replace("notes", store.Server{Name: "notes", URL: server.URL, Bearer: mcptest.OtherKey}, nil)
+	r.must(err)
+	r.after(pollEvery)
+	r.shows("ok", "closed", "answering")
+}
+
+func TestRefusedCallsStopTheKnocksUntilAReset(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(mcptest.OnCall(mcptest.Reply(401, mcptest.Body)))
+	r.call("echo", 3)
+	r.after(2 * knockEvery)
+	r.knocked(1)
+	r.shows("auth", "open", "refused its credential")
+
+	r.must(r.other.Reset("notes"))
+	r.after(pollEvery)
+	r.shows("ok", "closed", "answering")
+}
+
+func TestARecheckKnocksAtOnce(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(mcptest.Reply(401, mcptest.Body)).SetGate(nil)
+	r.monitor.recheck("notes")
+	r.after(pollEvery)
+	r.shows("ok", "closed", "answering")
+}
+
+func TestAVariableUnsetHereIsSaidOnce(t *testing.T) {
+	r := newRig(t, "")
+	r.add(store.Server{Name: "notes", URL: mcptest.RefusedURL(t), Bearer: "${NOTES_KEY}"})
+	r.after(0)
+	r.after(time.Hour)
+	r.knocked(1)
+	r.shows("auth", "closed", "NOTES_KEY")
+}
+
+func TestACommandIsNotStartedForARoutineKnock(t *testing.T) {
+	r := newRig(t, "")
+	r.add(store.Server{Name: "notes", Command: mcptest.Command()})
+	r.after(0)
+	r.after(time.Hour)
+	r.knocked(0)
+	r.shows("unknown", "closed", "no calls")
+}
+
+func TestAClockThatGoesBackDelaysNoKnock(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(nil)
+	r.after(-time.Hour)
+	r.knocked(2)
+}
+
+func TestKnocksAreSpreadOutAndBounded(t *testing.T) {
+	r := newRig(t, "")
+	server := mcptest.New(t, mcptest.Config{Gate: mcptest.Hang})
+	for i := range 3 * maxKnocks {
+		r.add(store.Server{Name: fmt.Sprint("s", i), URL: server.URL})
+	}
+	for _, want := range []int{1, maxKnocks, maxKnocks} {
+		if r.monitor.step(t.Context()); r.monitor.knocking != want {
+			t.Errorf("%d knocks are under way, want %d", r.monitor.knocking, want)
+		}
+		r.clock.Add(int64(knockEvery))
+	}
+}
+
+func TestHistoryIsReadAtTheStartAndBounded(t *testing.T) {
+	r := newRig(t, "")
+	entry, err := r.other.Add(store.Server{Name: "notes", Command: mcptest.Command()}, nil)
+	r.must(err)
+	for i := range 2 * keptCalls {
+		r.must(r.other.Store().Append(store.Entry{Time: r.other.Now(), ServerID: entry.ID, Tool: fmt.Sprint(i), Class: "ok"}))
+	}
+	r.after(0)
+	if calls := r.picture.Servers[0].Calls; len(calls) != keptCalls || calls[0].Tool != fmt.Sprint(keptCalls) {
+		t.Errorf("the calls are %+v", calls)
+	}
+}
+
+func TestADamagedStoreIsAProblemUntilItIsMended(t *testing.T) {
+	r := newRig(t, "")
+	r.notes(nil)
+	path := r.other.Store().Path()
+	whole, err := os.ReadFile(path)
+	r.must(err)
+
+	r.must(os.WriteFile(path, whole[:len(whole)/2], 0o600))
+	r.after(pollEvery)
+	if r.picture.Problem == nil || !strings.Contains(r.picture.Problem.Error(), "servers.json") {
+		t.Errorf("the problem is %v", r.picture.Problem)
+	}
+	r.shows("ok", "closed", "answering")
+
+	r.must(os.WriteFile(path, whole, 0o600))
+	if r.after(pollEvery); r.picture.Problem != nil {
+		t.Errorf("the problem is still %v", r.picture.Problem)
+	}
+}
+
+func TestWatchingOneServerLeavesTheOthersAlone(t *testing.T) {
+	r := newRig(t, "notes")
+	r.add(store.Server{Name: "mail", URL: mcptest.RefusedURL(t)})
+	r.notes(nil)
+	r.after(time.Second)
+	r.knocked(1)
+	r.shows("ok", "closed", "notes")
+
+	r.must(r.other.Store().Remove("notes"))
+	r.after(pollEvery)
+	if len(r.picture.Servers) != 0 || r.picture.Problem == nil || r.picture.Problem.Cause != fault.UnknownServer {
+		t.Errorf("the picture is %+v", r.picture)
+	}
+}
+
+func TestRunEndsWithItsContextDespiteAHangingKnock(t *testing.T) {
+	r := newRig(t, "")
+	r.add(store.Server{Name: "notes", URL: mcptest.New(t, mcptest.Config{Gate: mcptest.Hang}).URL, Timeout: time.Hour})
+	m := New(r.other, "")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go m.Run(ctx)
+	for picture := range m.Pictures() {
+		if picture.Servers[0].Class != "unknown" {
+			t.Errorf("an abandoned knock found %+v", picture.Servers[0])
+		}
+		cancel()
+	}
+}

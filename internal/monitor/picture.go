@@ -1,0 +1,131 @@
+package monitor
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+const (
+	stateClosed  = "closed"
+	classUnknown = "unknown"
+)
+
+// Picture is what is known of the servers. It is never changed once delivered.
+type Picture struct {
+	// Servers are sorted by name.
+	Servers []Server
+	// Problem is why the store cannot be read. Servers are then as last seen.
+	Problem *fault.Fault
+}
+
+// Server is one server's state, from its breaker and the latest knock.
+type Server struct {
+	Name string
+	// Target is its URL or command, masked.
+	Target string
+	// Class, Summary and Next agree with each other, whichever source they
+	// come from.
+	Class   string
+	Summary string
+	Next    []string
+	// Breaker is "closed", "open" or "half_open".
+	Breaker     string
+	PausedTools int
+	// RetryIn is the breaker's shortest wait, rounded up to a second.
+	RetryIn time.Duration
+	// Checked is the time of the latest call or knock.
+	Checked time.Time
+	// Calls are the latest, oldest first.
+	Calls []Call
+}
+
+// NeedsAttention reports whether anything is known to be wrong.
+func (s Server) NeedsAttention() bool {
+	return s.Class != string(fault.OK) && s.Class != classUnknown
+}
+
+func (w *watched) picture(h history) Server {
+	s := w.fromBreaker()
+	s.Calls, s.Checked = h.calls, h.heard
+	if w.found.at.After(h.heard) {
+		s = w.withFinding(s)
+	}
+	if paused := w.status.PausedTools; len(paused) > 0 && !s.NeedsAttention() {
+		// Neither a knock nor another tool's success mends a paused tool.
+		s.Class = paused[0].Class
+	}
+	return s
+}
+
+// withFinding adds a knock that is newer than the last call.
+func (w *watched) withFinding(s Server) Server {
+	failure := w.found.fault
+	switch {
+	case failure == nil:
+		if !disprovedByAnswer(s.Class) {
+			return s
+		}
+		s.Summary, s.Next = w.answered(s)
+	case failure.OwnProcess() && s.Class != classUnknown:
+		// This process could not even knock; the callers' news is better.
+		return s
+	case !w.status.Answering && w.status.Cause == string(failure.Cause):
+		// The breaker's sentence says the same, and counts the calls too.
+	default:
+		s.Summary, s.Next = failure.Summary(w.subject), failure.Next(w.subject)
+	}
+	s.Class, s.Checked = string(failure.Class()), w.found.at
+	return s
+}
+
+func (w *watched) fromBreaker() Server {
+	status := w.status
+	s := Server{
+		Name:        w.entry.Name,
+		Target:      strings.TrimPrefix(w.subject.Target, "-- "),
+		Class:       status.Class,
+		Summary:     status.Summary,
+		Next:        status.Next,
+		Breaker:     status.State,
+		PausedTools: len(status.PausedTools),
+	}
+	if status.Answering {
+		s.Class = string(fault.OK) // the class of its last call is out of date
+	}
+	wait := status.RetryInS
+	for _, tool := range status.PausedTools {
+		if status.State == stateClosed && tool.RetryInS > 0 && (wait == 0 || tool.RetryInS < wait) {
+			wait = tool.RetryInS
+		}
+	}
+	s.RetryIn = time.Duration(math.Ceil(wait)) * time.Second
+	return s
+}
+
+// disprovedByAnswer reports whether an answered knock settles a class. It shows
+// that an MCP server is there, and nothing about what becomes of a call.
+func disprovedByAnswer(class string) bool {
+	switch fault.Class(class) {
+	case fault.OK, classUnknown, fault.Unreachable, fault.NotMCP:
+		return true
+	default:
+		return false
+	}
+}
+
+// answered is the sentence and the advice after a good knock.
+func (w *watched) answered(s Server) (summary string, next []string) {
+	switch {
+	case s.Class == string(fault.OK):
+		return s.Summary, s.Next
+	case s.Class == classUnknown:
+		return s.Name + " is answering.", nil
+	case s.Breaker == stateClosed:
+		return s.Name + " is answering again.", nil
+	default:
+		return s.Name + " is answering again.", []string{"Close its breaker now: mcpknock reset " + s.Name}
+	}
+}

@@ -1,0 +1,175 @@
+package dashboard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+const (
+	margin = "  "
+	// airy is the height from which blank lines set the parts off.
+	airy = 14
+	// longestText bounds a message; no screen has room for more.
+	longestText = 2000
+)
+
+func (m *model) View() string {
+	above, below := m.above(), m.below()
+	height := m.frame.Height - len(above) - len(below)
+	lines := above
+	if height > 0 {
+		lines = append(lines, m.body(height))
+	}
+	return screen.Clip(strings.Join(append(lines, below...), "\n"), m.frame.Width, m.frame.Height)
+}
+
+// arrange fits the keys and the panel to the state that Update has left.
+func (m *model) arrange() {
+	m.enableKeys()
+	m.panel.SetSize(m.frame.Width, m.frame.Height-len(m.above())-len(m.below()))
+}
+
+func (m *model) body(height int) string {
+	t := m.frame.Theme
+	switch {
+	case m.mode == helping:
+		return t.Help(m.frame.Width, height, m.helpKeys()...)
+	case len(m.latest.Servers) > 0:
+		return m.panel.View()
+	case m.latest.at.IsZero():
+		return strings.Repeat("\n", height-1)
+	case m.latest.Problem != nil:
+		return m.centred(height, m.problem())
+	default:
+		return m.centred(height, []string{
+			t.Strong.Render("No servers yet."),
+			t.Muted.Render("Is it locked, or is nobody home? Add one and find out."),
+			"",
+			t.Text.Render("Press ") + t.Title.Render("a") + t.Text.Render(" and paste its URL or command."),
+		})
+	}
+}
+
+func (m *model) centred(height int, lines []string) string {
+	text := lipgloss.Wrap(strings.Join(lines, "\n"), max(m.frame.Width, 1), "")
+	block := lipgloss.JoinVertical(lipgloss.Left, text)
+	return screen.Clip(lipgloss.Place(m.frame.Width, height, lipgloss.Center, lipgloss.Center, block), m.frame.Width, height)
+}
+
+// above is the header, and whatever stands between it and the panel.
+func (m *model) above() []string {
+	if m.frame.Height < 4 {
+		return nil
+	}
+	var trail []string
+	if m.only != "" {
+		trail = []string{"watch", redact.Line(m.only, longestText)}
+	}
+	lines := m.spaced([]string{m.frame.Theme.Header(m.frame.Width, m.tally(), trail...)})
+	if m.latest.Problem != nil && len(m.latest.Servers) > 0 {
+		lines = append(lines, m.spaced(m.atMost(m.frame.Height/4, m.problem()))...)
+	}
+	return lines
+}
+
+// below is the keys, and whatever stands between the panel and them.
+func (m *model) below() []string {
+	if m.frame.Height < 3 && m.mode == browsing {
+		return nil
+	}
+	lines := m.atMost(max(m.frame.Height/4, 1), m.message())
+	if m.mode == filtering || m.mode == browsing && m.filter.Value() != "" {
+		lines = append(lines, margin+m.filter.View())
+	}
+	if m.frame.Height >= airy {
+		lines = slices.Insert(lines, 0, "")
+	}
+	return append(lines, m.frame.Theme.Footer(m.frame.Width, m.footerKeys()...))
+}
+
+// message is the one thing to say above the keys, if there is any.
+func (m *model) message() []string {
+	t := m.frame.Theme
+	switch {
+	case m.mode == confirming:
+		// The question's end must survive the longest name.
+		name := screen.Cut(m.doomed, max(m.frame.Width/2, 8))
+		return m.paragraph(t.Warn.Render("?"), "Remove "+name+" and its secrets?", t.Strong)
+	case m.notice.failed:
+		return m.paragraph(t.Bad.Render("✕"), m.notice.text, t.Text)
+	case m.notice.text != "":
+		return m.paragraph(t.Good.Render("✓"), m.notice.text, t.Text)
+	case m.deps.Tour != nil && m.mode == browsing && m.frame.Height >= airy:
+		return m.paragraph(t.Accent.Render("›"), m.deps.Tour.Note, t.Accent)
+	default:
+		return nil
+	}
+}
+
+func (m *model) problem() []string {
+	t, problem := m.frame.Theme, m.latest.Problem
+	lines := m.paragraph(t.Bad.Render("✕"), problem.Error(), t.Text)
+	for _, step := range problem.Next(fault.Subject{}) {
+		lines = append(lines, m.paragraph(t.Accent.Render("→"), step, t.Muted)...)
+	}
+	return lines
+}
+
+// paragraph wraps text beside a mark of one cell.
+func (m *model) paragraph(mark, text string, style lipgloss.Style) []string {
+	if text = redact.Line(text, longestText); text == "" {
+		return nil
+	}
+	lines := strings.Split(ansi.Wrap(text, max(m.frame.Width-2*len(margin)-2, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i], mark = margin+mark+" "+style.Render(line), " "
+	}
+	return lines
+}
+
+func (m *model) atMost(n int, lines []string) []string {
+	if len(lines) > n && n > 0 {
+		lines[n-1] = screen.Cut(lines[n-1]+m.frame.Theme.Muted.Render(" …"), m.frame.Width)
+	}
+	return lines[:min(len(lines), n)]
+}
+
+func (m *model) spaced(lines []string) []string {
+	if m.frame.Height < airy {
+		return lines
+	}
+	return append(lines, "")
+}
+
+// tally is the header's count of servers, and of those in trouble.
+func (m *model) tally() string {
+	t, troubled := m.frame.Theme, 0
+	if m.only != "" || len(m.latest.Servers) == 0 {
+		return ""
+	}
+	for _, s := range m.latest.Servers {
+		if s.NeedsAttention() {
+			troubled++
+		}
+	}
+	tally := t.Muted.Render(count(len(m.latest.Servers), "server", "servers"))
+	if troubled > 0 {
+		tally += t.Faint.Render(" · ") + t.Warn.Render(count(troubled, "needs attention", "need attention"))
+	}
+	return tally + " "
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

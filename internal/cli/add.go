@@ -1,0 +1,230 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui"
+)
+
+func (a *app) addCommand() *cobra.Command {
+	var (
+		flags    serverFlags
+		noVerify bool
+	)
+	cmd := &cobra.Command{
+		Use:   "add [NAME] [URL | -- COMMAND...]",
+		Short: "Probe a server and store it",
+		Long: `Probe a server, and store it if it works. On a terminal, a wizard asks for
+whatever is still missing. Without NAME, the server's own name is used. A stored
+server is never overwritten.
+
+Secrets go to the OS keychain or, where there is none, to a file that only you
+can read.`,
+		Example: `mcpknock add
+mcpknock add notes https://example.com/mcp --bearer -
+mcpknock add mail example.com/mcp -H 'x-api-key: ${MAIL_KEY}'
+mcpknock add files -- npx -y @modelcontextprotocol/server-filesystem .`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			t, err := a.draft(cmd, args, &flags)
+			if err != nil {
+				return err
+			}
+			if !hasTarget(t.server) || t.server.Name == "" && a.interactive() && !noVerify {
+				return a.addInWizard(cmd.Context(), t, nil)
+			}
+			if noVerify {
+				return a.save(t, nil)
+			}
+			probed := a.probe(cmd.Context(), t)
+			switch {
+			case probed.OK():
+				return a.save(t, &probed)
+			case a.interactive() && wantsCredential(probed.Report):
+				return a.addInWizard(cmd.Context(), t, &probed)
+			default:
+				return a.refuse(probed.Report, "Nothing was saved.")
+			}
+		},
+	}
+	cmd.Flags().BoolVar(&noVerify, "no-verify", false, "Save it without probing")
+	a.jsonFlag(cmd)
+	flags.register(cmd)
+	flags.settings.registerBreaker(cmd)
+	return cmd
+}
+
+// draft is the server that add was told about. Its name is checked first, so
+// that nobody types a key or waits for a probe only to hear that it is taken.
+func (a *app) draft(cmd *cobra.Command, args []string, flags *serverFlags) (target, error) {
+	args, s, err := splitAtDash(cmd, args)
+	if err != nil {
+		return target{}, err
+	}
+	if last := len(args) - 1; s.Command == nil && (last == 1 || last == 0 && !gateway.IsName(args[0])) {
+		s.URL, args = args[last], args[:last]
+	}
+	if len(args) > 1 {
+		most := 2
+		if s.Command != nil {
+			most = 1
+		}
+		return target{}, checkCount(cmd, args, most)
+	}
+	g, err := a.gateway()
+	if err != nil {
+		return target{}, err
+	}
+	taken, err := names(g)
+	if err != nil {
+		return target{}, err
+	}
+	if len(args) == 1 {
+		s.Name = args[0]
+		if err := checkFree(s.Name, taken); err != nil {
+			return target{}, err
+		}
+	}
+	if !hasTarget(s) && !a.interactive() {
+		return target{}, misuse(cmd, fault.Invalid("mcpknock add needs a URL, or a command after --, when it cannot ask for one."))
+	}
+	s, err = a.configure(cmd.Context(), s, flags)
+	return target{gateway: g, server: s}, err
+}
+
+func names(g *gateway.Gateway) ([]string, error) {
+	servers, err := g.Store().List()
+	list := make([]string, len(servers))
+	for i, s := range servers {
+		list[i] = s.Name
+	}
+	return list, err
+}
+
+func checkFree(name string, taken []string) error {
+	if err := store.CheckName(name); err != nil {
+		return err
+	}
+	if slices.Contains(taken, name) {
+		return &fault.Fault{Cause: fault.NameTaken, Detail: "There is already a server named " + name + ".", Hint: []string{
+			"Choose another name, or replace its credential: mcpknock auth " + name,
+			"Or remove it first: mcpknock remove " + name,
+		}}
+	}
+	return nil
+}
+
+// wantsCredential reports whether the auth form could get past a failed probe.
+func wantsCredential(r probe.Report) bool {
+	return len(r.AuthMethods) > 0 && r.Cause != probe.CauseCredentialUnset
+}
+
+// addInWizard runs the wizard, then leaves a record of it in the scrollback.
+// failed is the probe that led there, if one did.
+func (a *app) addInWizard(ctx context.Context, t target, failed *gateway.Probed) error {
+	before, err := names(t.gateway)
+	if err != nil {
+		return err
+	}
+	if err := a.screen(ctx, tui.Options{Add: &t.server}); err != nil {
+		return err
+	}
+	servers, err := t.gateway.Store().List()
+	if err != nil {
+		return err
+	}
+	added := slices.DeleteFunc(slices.Clone(servers), func(s store.Server) bool { return slices.Contains(before, s.Name) })
+	for _, s := range added {
+		a.out.success("Added " + s.Name + ".")
+		a.tellSecretsPlace(t.gateway, s)
+	}
+	if len(added) == 0 && failed != nil {
+		return a.refuse(failed.Report, "Nothing was saved.")
+	}
+	return nil
+}
+
+// save stores a new server; probed is nil if it is unverified.
+func (a *app) save(t target, probed *gateway.Probed) error {
+	g, s := t.gateway, t.server
+	var report probe.Report
+	if probed != nil {
+		report = probed.Report
+	}
+	if s.Name == "" {
+		taken, err := names(g)
+		if err != nil {
+			return err
+		}
+		s.Name = gateway.SuggestName(s, report, taken)
+	}
+	saved, err := g.Add(s, probed)
+	if err != nil {
+		return err
+	}
+	if probed == nil {
+		a.announce(g, saved, nil, "Added "+saved.Name+" without probing it.", "Try it: mcpknock probe "+saved.Name)
+		return nil
+	}
+	sentence := "Added " + saved.Name + "."
+	if report.Counts != nil {
+		sentence = "Added " + saved.Name + ": " + offers(*report.Counts) + "."
+	}
+	a.announce(g, saved, probed, sentence, "See its tools: mcpknock tools "+saved.Name)
+	return nil
+}
+
+// savedReport is the JSON of add and auth: the probe's report, and what became of it.
+type savedReport struct {
+	probe.Report
+	Verified  bool   `json:"verified"`
+	SecretsIn string `json:"secrets_in,omitempty"`
+}
+
+// announce says that a server was saved.
+func (a *app) announce(g *gateway.Gateway, s store.Server, probed *gateway.Probed, sentence string, next ...string) {
+	report := probe.Report{Class: probe.ClassOK, Summary: sentence, Next: next}
+	if probed != nil {
+		report = probed.Report
+		// The probe described a credential that was not kept anywhere yet.
+		if kept, err := g.Credentials(s); err == nil {
+			report.Credentials = kept
+		}
+	}
+	report.Name = s.Name
+	if a.json {
+		a.out.json(savedReport{report, probed != nil, s.SecretsIn})
+	} else {
+		a.out.success(sentence)
+		a.out.advice(next)
+		a.err.warnings(report)
+	}
+	a.tellSecretsPlace(g, s)
+}
+
+// tellSecretsPlace warns when secrets went to the file, which is not encrypted.
+func (a *app) tellSecretsPlace(g *gateway.Gateway, s store.Server) {
+	if s.SecretsIn == "file" {
+		a.err.warning("The secret is not in a keychain but in a file that only you can read: " + g.Store().SecretsPlace(s))
+	}
+}
+
+// refuse reports a probe that kept something from being saved.
+func (a *app) refuse(r probe.Report, consequence string) error {
+	if a.json {
+		a.out.json(r)
+		return exitFor(r)
+	}
+	a.err.findings(r)
+	if class := fault.Class(r.Class); class != fault.Cancelled && class != fault.Usage && class != fault.Local {
+		consequence += " To save it all the same, add --no-verify."
+	}
+	a.err.line("\n" + a.err.faint(consequence))
+	return exitFor(r)
+}

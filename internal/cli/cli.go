@@ -1,0 +1,95 @@
+// Package cli is the command line. A command reads its flags, asks the gateway
+// and prints the answer: it classifies nothing itself.
+//
+// A command ends by returning nil or an error, and only run turns that into
+// output and an exit code. That is how --json yields one JSON value whatever
+// went wrong, and how no parser's message, which would quote a mistyped
+// secret, is ever shown.
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// stopGrace is longer than a server's process group takes to end. A command
+// that is still running after it is stuck writing to a reader that has stalled.
+const stopGrace = 8 * time.Second
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
+	defer stop()
+	// Left alone, a closed stdout would kill the process before its children.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	a := &app{in: newInput(os.Stdin), out: newPrinter(os.Stdout), err: newPrinter(os.Stderr)}
+	done := make(chan int, 1)
+	go func() { done <- a.run(ctx, os.Args[1:]) }()
+	select {
+	case code := <-done:
+		return code
+	case <-ctx.Done():
+	}
+	select {
+	case code := <-done:
+		return code
+	case <-time.After(stopGrace):
+		return fault.Cancelled.Exit()
+	}
+}
+
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // nohup keeps its meaning
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
+}
+
+// app is what every command shares.
+type app struct {
+	in       *input
+	out, err *printer
+	json     bool
+	opened   *gateway.Gateway
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(a.out)
+	root.SetErr(a.err)
+	code := a.conclude(root.ExecuteContext(ctx), args)
+	if a.opened != nil {
+		_ = a.opened.Store().Close() // every write has been acknowledged already
+	}
+	if lost := a.out.lost(); lost != nil && code == 0 {
+		f := fault.File("write", "the output", lost)
+		a.err.failure(describe(f, fault.Subject{}))
+		return f.Class().Exit()
+	}
+	return code
+}
+
+// gateway opens the store on first use, so that help and version need none.
+func (a *app) gateway() (*gateway.Gateway, error) {
+	if a.opened == nil {
+		st, err := store.Open(store.Options{})
+		if err != nil {
+			return nil, err
+		}
+		a.opened = gateway.New(st, gateway.Options{})
+	}
+	return a.opened, nil
+}
+
+// interactive reports whether there is a person to show a screen to.
+func (a *app) interactive() bool { return a.in.terminal && a.out.cursor && !a.json }

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// edits are the flags of edit.
+type edits struct {
+	name, url string
+	yes       bool
+	settings  settings
+}
+
+func (a *app) editCommand() *cobra.Command {
+	var e edits
+	cmd := &cobra.Command{
+		Use:   "edit NAME [-- COMMAND...]",
+		Short: "Change a stored server's name, target or settings",
+		Long: `Change a stored server, and close its breaker. An empty value, as in
+--timeout '', restores a setting's default. Its credential is changed with
+mcpknock auth, and follows it to another origin only if you confirm.`,
+		Example: `mcpknock edit notes --name journal
+mcpknock edit notes --url https://example.com/v2/mcp
+mcpknock edit notes --policy server --cooldown 2m
+mcpknock edit files -- npx -y @modelcontextprotocol/server-filesystem /srv`,
+		ValidArgsFunction: a.completeServer,
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.edit(cmd, args, &e) },
+	}
+	textFlag(cmd, &e.name, "name", "NAME", "Rename it")
+	textFlag(cmd, &e.url, "url", "URL", "Move it to this URL")
+	cmd.Flags().BoolVarP(&e.yes, "yes", "y", false, "Let the credential follow it to another origin")
+	a.jsonFlag(cmd)
+	e.settings.registerConnection(cmd)
+	e.settings.registerBreaker(cmd)
+	return cmd
+}
+
+func (a *app) edit(cmd *cobra.Command, args []string, e *edits) error {
+	args, local, err := splitAtDash(cmd, args)
+	if err != nil {
+		return err
+	}
+	if err := checkCount(cmd, args, 1, aName); err != nil {
+		return err
+	}
+	g, old, err := a.stored(args[0])
+	if err != nil {
+		return err
+	}
+	s, err := e.applyTo(cmd, old, local)
+	if err != nil {
+		return err
+	}
+	if !e.yes {
+		if err := a.confirmMove(cmd.Context(), old, s); err != nil {
+			return err
+		}
+	}
+	if s, err = g.Replace(old.Name, s, nil); err != nil {
+		return err
+	}
+	if a.json {
+		a.out.json(viewOf(g, s))
+		return nil
+	}
+	if s.Name == old.Name {
+		a.out.success("Changed " + s.Name + ".")
+	} else {
+		a.out.success("Changed " + old.Name + ", which is now named " + s.Name + ".")
+	}
+	a.out.advice([]string{"Try it: mcpknock probe " + s.Name})
+	return nil
+}
+
+func (e *edits) applyTo(cmd *cobra.Command, old, local store.Server) (store.Server, error) {
+	renamed, moved := cmd.Flags().Changed("name"), cmd.Flags().Changed("url")
+	switch {
+	case !renamed && !moved && local.Command == nil && len(e.settings) == 0:
+		return old, misuse(cmd, fault.Invalid("mcpknock edit was given nothing to change.").
+			WithHint("To change the credential: mcpknock auth "+old.Name))
+	case moved && old.URL == "", local.Command != nil && old.URL != "":
+		return old, fault.Invalid("A server cannot change between a URL and a command.").
+			WithHint("Store it as a new one: mcpknock add")
+	case moved && e.url == "":
+		return old, misuse(cmd, fault.Invalid("--url was given an empty value."))
+	}
+	s := old.Clone()
+	if renamed {
+		if err := store.CheckName(e.name); err != nil {
+			return old, err
+		}
+		s.Name = e.name
+	}
+	if moved {
+		s.URL = e.url
+	}
+	if local.Command != nil {
+		s.Command, s.Dir, s.Path = local.Command, "", "" // it is meant to run where it was typed
+		for name, value := range local.Env {
+			put(&s.Env, name, value)
+		}
+	}
+	e.settings.apply(&s)
+	return gateway.Tidy(s)
+}
+
+// confirmMove asks before a credential starts going to another origin.
+func (a *app) confirmMove(ctx context.Context, old, s store.Server) error {
+	if s.URL == old.URL || gateway.SameOrigin(old.URL, s.URL) {
+		return nil
+	}
+	carried := old.Clone()
+	carried.URL = "" // a secret inside the old URL stays behind
+	if gateway.WithoutCredential(carried).Equal(carried) {
+		return nil
+	}
+	origin := "another origin"
+	if u, err := url.Parse(s.Masked().URL); err == nil {
+		origin = u.Scheme + "://" + u.Host
+	}
+	yes, err := a.confirm(ctx, "Send the credential of "+old.Name+" to "+origin+" from now on?")
+	if yes || err != nil {
+		return err
+	}
+	return fault.Invalid("Nothing was changed: the credential of %s would go to %s, and that was not confirmed.", old.Name, origin).
+		WithHint("To let it go there, add --yes.", "Or forget it first: mcpknock auth "+old.Name+" --clear")
+}

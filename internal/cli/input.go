@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+const (
+	// fromStdin is the value that means "read it from standard input".
+	fromStdin = "-"
+	// longestLine is far more than any server accepts in a header.
+	longestLine = 64 << 10
+	// longestInput is the size of the largest message.
+	longestInput = 64 << 20
+)
+
+// input is standard input. Each secret takes one line of it, in the order of
+// the flags, and --args takes the rest.
+type input struct {
+	file     *os.File
+	terminal bool
+	buffered *bufio.Reader
+}
+
+func newInput(file *os.File) *input {
+	return &input{file: file, terminal: term.IsTerminal(file.Fd())}
+}
+
+func (in *input) reader() *bufio.Reader {
+	if in.buffered == nil {
+		in.buffered = bufio.NewReaderSize(in.file, longestLine)
+	}
+	return in.buffered
+}
+
+// await gives up on a read when ctx ends, since the read itself cannot be cancelled.
+func await(ctx context.Context, read func() ([]byte, error)) (string, error) {
+	type result struct {
+		data []byte
+		err  error
+	}
+	done := make(chan result, 1)
+	go func() {
+		data, err := read()
+		done <- result{data, err}
+	}()
+	select {
+	case <-ctx.Done():
+		return "", &fault.Fault{Cause: fault.Interrupted}
+	case r := <-done:
+		switch {
+		case r.err == nil || errors.Is(r.err, io.EOF):
+			return string(r.data), nil
+		case errors.Is(r.err, bufio.ErrBufferFull):
+			return "", fault.Invalid("A line of standard input is longer than %d KiB.", longestLine>>10).
+				WithHint("Pipe in the credential alone.")
+		default:
+			return "", fault.File("read", "standard input", r.err)
+		}
+	}
+}
+
+func (in *input) line(ctx context.Context) (string, error) {
+	line, err := await(ctx, func() ([]byte, error) { return in.reader().ReadSlice('\n') })
+	return strings.TrimRight(line, "\r\n"), err
+}
+
+func (in *input) rest(ctx context.Context) (string, error) {
+	text, err := await(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(in.reader(), longestInput+1)) })
+	if len(text) > longestInput {
+		return "", fault.Invalid("Standard input is larger than %d MiB, the limit for a message.", longestInput>>20)
+	}
+	return text, err
+}
+
+// readSecret reads one line, which a terminal does not echo.
+func (a *app) readSecret(ctx context.Context, label string) (string, error) {
+	if !a.in.terminal {
+		return a.in.line(ctx)
+	}
+	fd := a.in.file.Fd()
+	if before, err := term.GetState(fd); err == nil {
+		// An interrupted read never gets to turn the echo back on.
+		defer func() { _ = term.Restore(fd, before) }()
+	}
+	a.err.print(a.err.accent("?") + " " + a.err.bold(label) + a.err.faint(" (hidden)") + ": ")
+	defer a.err.line("")
+	return await(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
+}
+
+// confirm asks a yes-or-no question. With nobody to ask, the answer is no.
+func (a *app) confirm(ctx context.Context, question string) (bool, error) {
+	if !a.in.terminal || !a.err.terminal || a.json {
+		return false, nil
+	}
+	a.err.print(a.err.accent("?") + " " + a.err.bold(cell(question)) + a.err.faint(" [y/N] "))
+	answer, err := a.in.line(ctx)
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes", err
+}

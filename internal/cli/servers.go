@@ -1,0 +1,218 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+const aName = "the name of a stored server"
+
+// serverView is a stored server as list, show and edit print it: masked.
+type serverView struct {
+	Name       string            `json:"name"`
+	URL        string            `json:"url,omitempty"`
+	Command    []string          `json:"command,omitempty"`
+	Dir        string            `json:"cwd,omitempty"`
+	Bearer     string            `json:"bearer,omitempty"`
+	Basic      string            `json:"basic,omitempty"`
+	Headers    map[string]string `json:"headers,omitempty"`
+	Query      map[string]string `json:"query,omitempty"`
+	Env        map[string]string `json:"env,omitempty"`
+	SecretsIn  string            `json:"secrets_in,omitempty"`
+	Timeout    string            `json:"timeout,omitempty"`
+	CAFile     string            `json:"ca_file,omitempty"`
+	ClientCert string            `json:"client_cert,omitempty"`
+	ClientKey  string            `json:"client_key,omitempty"`
+	Transport  string            `json:"transport,omitempty"`
+	Protocol   string            `json:"protocol,omitempty"`
+	Policy     string            `json:"policy"`
+	Threshold  int               `json:"threshold,omitempty"`
+	Cooldown   string            `json:"cooldown,omitempty"`
+	State      string            `json:"state"`
+	Class      string            `json:"class"`
+	// Credentials needs the secrets themselves, so only show has it.
+	Credentials []probe.Credential `json:"credentials,omitzero"`
+}
+
+func viewOf(g *gateway.Gateway, s store.Server) serverView {
+	status, m := g.Status(s), s.Masked()
+	return serverView{
+		Name: m.Name, URL: m.URL, Command: m.Command, Dir: m.Dir,
+		Bearer: m.Bearer, Basic: m.Basic, Headers: m.Headers, Query: m.Query, Env: m.Env, SecretsIn: m.SecretsIn,
+		Timeout: duration(m.Timeout), CAFile: m.CAFile, ClientCert: m.ClientCert, ClientKey: m.ClientKey,
+		Transport: m.Transport, Protocol: m.Protocol,
+		Policy: status.Policy, Threshold: m.Threshold, Cooldown: duration(m.Cooldown),
+		State: status.State, Class: status.Class,
+	}
+}
+
+func duration(d time.Duration) string {
+	if d == 0 {
+		return ""
+	}
+	return d.String()
+}
+
+// address is a server's masked URL or command line.
+func address(s store.Server) string {
+	m := s.Masked()
+	return m.URL + shellquote.Join(m.Command...)
+}
+
+func (a *app) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List the stored servers",
+		Long:    "List the stored servers, each with its latest outcome. It uses no network.",
+		Example: "mcpknock list\nmcpknock list --json",
+		Args:    takes(0),
+		RunE: func(*cobra.Command, []string) error {
+			g, servers, err := a.everyServer()
+			if err != nil {
+				return err
+			}
+			views, rows := make([]serverView, len(servers)), make([][]string, len(servers))
+			for i, s := range servers {
+				views[i] = viewOf(g, s)
+				rows[i] = []string{a.out.bold(cell(s.Name)), a.out.state(views[i].Class), cell(address(s))}
+			}
+			switch {
+			case a.json:
+				a.out.json(views)
+			case len(servers) == 0:
+				a.nothingStored()
+			default:
+				a.out.table("", []string{"NAME", "STATE", "TARGET"}, rows)
+			}
+			return nil
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) everyServer() (*gateway.Gateway, []store.Server, error) {
+	g, err := a.gateway()
+	if err != nil {
+		return nil, nil, err
+	}
+	servers, err := g.Store().List()
+	return g, servers, err
+}
+
+func (a *app) nothingStored() {
+	a.err.line("No servers are stored yet.")
+	a.err.advice([]string{"Add one: mcpknock add", "Or look around first: mcpknock demo"})
+}
+
+func (a *app) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show NAME",
+		Short: "Describe a stored server and its credential",
+		Long: `Describe a stored server. A credential is never revealed: you see where it is
+sent, where it is kept, its length, and a JWT's expiry, audience and scopes.`,
+		Example:           "mcpknock show notes",
+		Args:              takes(1, aName),
+		ValidArgsFunction: a.completeServer,
+		RunE: func(_ *cobra.Command, args []string) error {
+			g, s, err := a.stored(args[0])
+			if err != nil {
+				return err
+			}
+			credentials, err := g.Credentials(s)
+			// An unset variable is worth a warning, but is no reason to show nothing.
+			problem := fault.From(err)
+			if err != nil && problem.Class() != fault.Auth {
+				return describe(problem, g.Subject(s))
+			}
+			view := viewOf(g, s)
+			view.Credentials = append([]probe.Credential{}, credentials...)
+			if a.json {
+				a.out.json(view)
+			} else {
+				a.out.line(a.out.bold(cell(s.Name)) + gap + a.out.state(view.Class))
+				a.out.fields(append(view.facts(), field{"Stored in", g.Store().Path()}))
+			}
+			if problem != nil {
+				a.err.warning(problem.Summary(g.Subject(s)))
+			}
+			return nil
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (v serverView) facts() []field {
+	breaker := []string{breakerWord(v.State), "policy " + v.Policy}
+	if v.Threshold > 0 {
+		breaker = append(breaker, "threshold "+strconv.Itoa(v.Threshold))
+	}
+	if v.Cooldown != "" {
+		breaker = append(breaker, "cooldown "+v.Cooldown)
+	}
+	return slices.Concat(
+		[]field{
+			{"URL", v.URL}, {"Command", shellquote.Join(v.Command...)}, {"Folder", v.Dir},
+			{"Bearer", v.Bearer}, {"Basic", v.Basic},
+		},
+		pairs("Header", ": ", v.Headers), pairs("Query", "=", v.Query), pairs("Variable", "=", v.Env),
+		credentialFacts(v.Credentials),
+		[]field{
+			{"Timeout", v.Timeout}, {"CA file", v.CAFile}, {"Client cert", v.ClientCert}, {"Client key", v.ClientKey},
+			{"Transport", v.Transport}, {"Protocol", v.Protocol}, {"Breaker", strings.Join(breaker, ", ")},
+		},
+	)
+}
+
+func pairs(label, separator string, m map[string]string) []field {
+	var fields []field
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		fields = append(fields, field{label, name + separator + m[name]})
+	}
+	return fields
+}
+
+func (a *app) removeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "remove NAME",
+		Aliases:           []string{"rm"},
+		Short:             "Delete a stored server and its secrets",
+		Example:           "mcpknock remove notes",
+		Args:              takes(1, aName),
+		ValidArgsFunction: a.completeServer,
+		RunE: func(_ *cobra.Command, args []string) error {
+			g, s, err := a.stored(args[0])
+			if err != nil {
+				return err
+			}
+			if err := g.Store().Remove(s.Name); err != nil {
+				return err
+			}
+			sentence := "Removed " + s.Name + "."
+			if s.SecretsIn != "" {
+				sentence = "Removed " + s.Name + " and its secrets."
+			}
+			if a.json {
+				a.out.json(map[string]string{"name": s.Name, "class": string(fault.OK), "summary": sentence})
+			} else {
+				a.out.success(sentence)
+			}
+			return nil
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status [NAME]",
+		Short: "Show the state of the breakers",
+		Long: `Show whether calls are getting through, and if not, why. It uses no network,
+and exits 0 whatever the state.`,
+		Example:           "mcpknock status\nmcpknock status notes --json",
+		Args:              takes(1),
+		ValidArgsFunction: a.completeServer,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return a.statusOfAll()
+			}
+			g, s, err := a.stored(args[0])
+			if err != nil {
+				return err
+			}
+			if a.json {
+				a.out.json(g.Status(s))
+			} else {
+				a.out.status(g.Status(s))
+			}
+			return nil
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) statusOfAll() error {
+	g, servers, err := a.everyServer()
+	if err != nil {
+		return err
+	}
+	all := make([]gateway.Status, len(servers))
+	for i, s := range servers {
+		all[i] = g.Status(s)
+	}
+	switch {
+	case a.json:
+		a.out.json(all)
+	case len(all) == 0:
+		a.nothingStored()
+	default:
+		a.out.statuses(all)
+	}
+	return nil
+}
+
+func (p *printer) statuses(all []gateway.Status) {
+	rows := make([][]string, len(all))
+	for i, s := range all {
+		breaker, retry := breakerWord(s.State), s.RetryInS
+		if s.State == "closed" && len(s.PausedTools) > 0 {
+			breaker, retry = count(len(s.PausedTools), "tool")+" paused", s.PausedTools[0].RetryInS
+		}
+		rows[i] = []string{p.bold(cell(s.Name)), p.state(s.Class), breaker, strconv.Itoa(s.Strikes), wait(retry)}
+	}
+	p.table("", []string{"NAME", "STATE", "BREAKER", "STRIKES", "RETRY"}, rows)
+	for _, s := range all {
+		if s.Cause != "" || len(s.PausedTools) > 0 {
+			p.line("")
+			p.verdict(s.Class, s.Summary)
+			p.advice(s.Next)
+		}
+	}
+}
+
+func (p *printer) status(s gateway.Status) {
+	p.line(p.bold(cell(s.Name)) + gap + p.state(s.Class))
+	p.paragraph(gap, s.Summary)
+	p.advice(s.Next)
+	facts := []field{
+		{"Breaker", breakerWord(s.State)}, {"Policy", s.Policy},
+		{"Strikes", strconv.Itoa(s.Strikes)}, {"Retry in", wait(s.RetryInS)},
+	}
+	for _, tool := range s.PausedTools {
+		pause := cell(tool.Name) + " (" + tool.Class + ")"
+		if left := wait(tool.RetryInS); left != "" {
+			pause += ", for " + left
+		}
+		facts = append(facts, field{"Paused", pause})
+	}
+	p.line("")
+	p.fields(facts)
+}
+
+func breakerWord(state string) string { return strings.ReplaceAll(state, "_", "-") }
+
+func (a *app) resetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "reset NAME",
+		Short:             "Close a server's breaker",
+		Long:              "Close a server's breaker and resume its paused tools, for every process.",
+		Example:           "mcpknock reset notes",
+		Args:              takes(1, aName),
+		ValidArgsFunction: a.completeServer,
+		RunE: func(_ *cobra.Command, args []string) error {
+			g, s, err := a.stored(args[0])
+			if err != nil {
+				return err
+			}
+			if err := g.Reset(s.Name); err != nil {
+				return describe(fault.From(err), g.Subject(s))
+			}
+			if a.json {
+				a.out.json(g.Status(s))
+			} else {
+				a.out.success("The breaker of " + s.Name + " is closed: the next call will be sent.")
+			}
+			return nil
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}

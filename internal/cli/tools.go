@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/schema"
+)
+
+func (a *app) toolsCommand() *cobra.Command {
+	var flags serverFlags
+	cmd := &cobra.Command{
+		Use:   "tools SERVER [TOOL]",
+		Short: "List a server's tools, or describe one",
+		Long:  "List a server's tools, or describe one in full.\n\n" + serverHelp,
+		Example: `mcpknock tools notes
+mcpknock tools notes edit_note
+mcpknock tools --json -- npx -y @modelcontextprotocol/server-everything`,
+		ValidArgsFunction: a.completeTool,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			t, err := a.resolve(cmd, args, &flags, 1)
+			if err != nil {
+				return err
+			}
+			client, _, done := a.connect(t, &flags, "Listing the tools of "+t.label())
+			tools, f := client.Tools(cmd.Context())
+			done()
+			switch {
+			case f != nil:
+				return describe(f, t.gateway.Subject(t.server))
+			case len(t.args) == 1:
+				return a.printTool(t, tools, t.args[0])
+			}
+			a.printTools(tools)
+			return nil
+		},
+	}
+	a.jsonFlag(cmd)
+	flags.register(cmd)
+	return cmd
+}
+
+func (a *app) printTools(tools []gateway.Tool) {
+	if a.json {
+		raw := make([]json.RawMessage, len(tools))
+		for i, tool := range tools {
+			raw[i] = tool.Raw
+		}
+		a.out.json(raw)
+		return
+	}
+	if len(tools) == 0 {
+		a.err.line("The server has no tools.")
+		return
+	}
+	rows := make([][]string, len(tools))
+	for i, tool := range tools {
+		rows[i] = []string{a.out.bold(cell(tool.Name)), a.out.effect(tool) + cell(gist(tool))}
+	}
+	a.out.table("", []string{"TOOL", "DESCRIPTION"}, rows)
+}
+
+// gist is the first paragraph of what a tool says about itself.
+func gist(tool gateway.Tool) string {
+	if first, _, _ := strings.Cut(strings.TrimSpace(tool.Description), "\n\n"); first != "" {
+		return first
+	}
+	return tool.Title
+}
+
+// effect is a tag for what the tool claims that calling it does, with a space after.
+func (p *printer) effect(tool gateway.Tool) string {
+	switch {
+	case tool.ReadOnly:
+		return p.faint("[read-only]") + " "
+	case tool.Destructive:
+		return p.tinted(colours().Warn, "[destructive]") + " "
+	}
+	return ""
+}
+
+func (a *app) printTool(t target, tools []gateway.Tool, name string) error {
+	at := slices.IndexFunc(tools, func(tool gateway.Tool) bool { return tool.Name == name })
+	if at < 0 {
+		return unknownTool(t, tools, name)
+	}
+	tool, p := tools[at], a.out
+	if a.json {
+		p.json(tool.Raw)
+		return nil
+	}
+	p.line(strings.TrimSpace(p.bold(cell(tool.Name)) + gap + p.effect(tool) + cell(tool.Title)))
+	if description := strings.TrimSpace(tool.Description); description != "" {
+		p.paragraph(gap, description)
+	}
+	params := schema.Params(tool.InputSchema)
+	p.params("ARGUMENTS", params)
+	p.params("RETURNS", schema.Params(tool.OutputSchema))
+	p.line("")
+	if problem := schema.Lint(tool.InputSchema); problem != "" {
+		p.warning("A strict client would refuse this tool: " + problem + ".")
+	}
+	words := []string{tool.Name}
+	for _, param := range params {
+		if param.Required {
+			words = append(words, param.Name+"=VALUE")
+		}
+	}
+	p.advice([]string{"Call it: " + t.commandLine("call", words...)})
+	return nil
+}
+
+func (p *printer) params(title string, params []schema.Param) {
+	if len(params) == 0 {
+		return
+	}
+	p.line("\n" + p.bold(title))
+	for _, param := range params {
+		var traits []string
+		if param.Type != "" {
+			traits = append(traits, param.Type)
+		}
+		if param.Required {
+			traits = append(traits, "required")
+		}
+		if len(param.Default) > 0 {
+			traits = append(traits, "default "+string(param.Default))
+		}
+		p.line(strings.TrimRight(gap+p.accent(cell(param.Name))+gap+p.faint(cell(strings.Join(traits, ", "))), " "))
+		if description := strings.TrimSpace(param.Description); description != "" {
+			p.paragraph(gap+gap, description)
+		}
+		if len(param.Enum) > 0 {
+			p.paragraph(gap+gap, "One of: "+strings.Join(param.Enum, ", "))
+		}
+	}
+}
+
+func unknownTool(t target, tools []gateway.Tool, name string) error {
+	known := make([]string, len(tools))
+	for i, tool := range tools {
+		known[i] = tool.Name
+	}
+	f := &fault.Fault{Cause: fault.UnknownTool, Detail: "The server has no tool named " + cell(name) + "."}
+	if near := fault.Nearest(name, known); near != "" {
+		f = f.WithHint("The nearest is " + cell(near) + ".")
+	}
+	return f.WithHint("List them: " + t.commandLine("tools"))
+}
+
+// commandLine is how to run a command of ours on this server.
+func (t target) commandLine(command string, args ...string) string {
+	words := []string{"mcpknock", command}
+	switch masked := t.server.Masked(); {
+	case t.gateway.Subject(t.server).Stored:
+		words = slices.Concat(words, []string{masked.Name}, args)
+	case masked.URL != "":
+		words = slices.Concat(words, []string{masked.URL}, args)
+	default:
+		words = slices.Concat(words, args, []string{"--"}, masked.Command)
+	}
+	return cell(shellquote.Join(words...))
+}

@@ -88,7 +88,7 @@ func (j *journal) append(line []byte) error {
 // openLast opens the segment that has room. It lists the folder only when the
 // one that it used last is full or gone.
 func (j *journal) openLast() (f *os.File, size int64, err error) {
-	if f, size, err = j.openWithRoom(j.last, 0); f != nil {
+	if f, size, _ = j.openWithRoom(j.last, 0); f != nil {
 		return f, size, nil
 	}
 	numbers, err := j.segments()

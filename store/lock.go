@@ -29,7 +29,7 @@ func newLock(path string, patience time.Duration) *fileLock {
 	return &fileLock{file: flock.New(path), patience: patience, turn: make(chan struct{}, 1)}
 }
 
-func (l *fileLock) take() (unlock func(), err error) {
+func (l *fileLock) take() (unlock func(), _ error) {
 	timeout := time.NewTimer(l.patience)
 	defer timeout.Stop()
 	select {
@@ -38,15 +38,15 @@ func (l *fileLock) take() (unlock func(), err error) {
 		return nil, l.busy()
 	}
 	var locked bool
-	err = inFolder(l.file.Path(), func() error {
+	err := inFolder(l.file.Path(), func() (err error) {
 		locked, err = l.file.TryLock()
 		return err
 	})
 	if err == nil && !locked {
-		done := make(chan error, 1)
-		go func() { done <- l.file.Lock() }()
+		done := make(chan struct{})
+		go func() { err = l.file.Lock(); close(done) }()
 		select {
-		case err = <-done:
+		case <-done:
 		case <-timeout.C:
 			go func() { <-done; l.release() }()
 			return nil, l.busy()

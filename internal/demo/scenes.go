@@ -1,0 +1,71 @@
+package demo
+
+import (
+	"crypto/rand"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A scene is one server and what happens to it.
+type scene struct {
+	name      string
+	tools     func(*mcp.Server)
+	key       string // the bearer token that it wants at first; "" for none
+	stateless bool   // which lets the SDK speak 2026-07-28
+	leftToAdd bool   // by the visitor; the calls begin once it is stored
+
+	opening []step // played once and fast, so that there is something to see at once
+	loop    []step // then for ever, a step to a beat
+}
+
+// A step is a call, or something that happens to the server.
+type step struct {
+	tool, arguments string
+	event           func(*host)
+}
+
+// scenes is the whole script. tourKey is the key that the visitor is given.
+func scenes(tourKey string) []scene {
+	var (
+		listIssues = step{tool: "list_issues", arguments: `{"state":"open"}`}
+		getIssue   = step{tool: "get_issue", arguments: `{"number":12}`}
+		findNotes  = step{tool: "search_notes", arguments: `{"query":"launch"}`}
+		badEdit    = step{tool: "edit_note", arguments: `{"old_text":"Launch on Monday","new_text":"Launch on Friday"}`}
+		listInbox  = step{tool: "list_inbox", arguments: `{"limit":2}`}
+		searchDocs = step{tool: "search_docs", arguments: `{"query":"circuit breaker"}`}
+		listBoards = step{tool: "list_boards", arguments: `{}`}
+		drawShape  = step{tool: "draw_shape", arguments: `{"board":"roadmap","shape":"arrow"}`}
+
+		revokeKey = step{event: func(h *host) { h.require(tourKey) }}
+		goDown    = step{event: (*host).goDown}
+		comeBack  = step{event: (*host).comeBack}
+	)
+	return []scene{{
+		name: "tracker", tools: trackerTools, stateless: true,
+		opening: times(5, listIssues, getIssue),
+		loop:    []step{listIssues, getIssue},
+	}, {
+		// The agent repeats one bad edit. That tool is paused; its search is not.
+		name: "notes", tools: notesTools, key: newKey(),
+		opening: slices.Concat(times(6, findNotes), times(4, badEdit)),
+		loop:    slices.Concat(times(2, badEdit), times(1, findNotes), times(2, badEdit)),
+	}, {
+		name: "mail", tools: mailTools, key: newKey(),
+		opening: slices.Concat(times(6, listInbox), times(1, revokeKey), times(4, listInbox)),
+		loop:    []step{listInbox},
+	}, {
+		// It is back before the panel's fourth knock, and long before the
+		// cooldown is over, so it is plainly the knock that ends the lockout.
+		name: "search", tools: searchTools,
+		opening: slices.Concat(times(6, searchDocs), times(1, goDown), times(3, searchDocs)),
+		loop:    slices.Concat(times(7, searchDocs), times(1, comeBack), times(12, searchDocs), times(1, goDown), times(3, searchDocs)),
+	}, {
+		name: "draw", tools: drawTools, key: tourKey, leftToAdd: true,
+		loop: []step{listBoards, drawShape},
+	}}
+}
+
+func times(n int, steps ...step) []step { return slices.Repeat(steps, n) }
+
+func newKey() string { return "demo_" + rand.Text()[:20] }

@@ -77,19 +77,25 @@ func (p *prober) explore(ctx context.Context, session *upstream.Session) *fault.
 func (p *prober) readLists(ctx context.Context, session *upstream.Session, done func(listing)) []listing {
 	listings := advertised(session.Info())
 	group, reading := errgroup.WithContext(ctx)
+	ended := make([]chan struct{}, len(listings))
 	for i := range listings {
 		l := &listings[i]
+		ended[i] = make(chan struct{})
 		group.Go(func() error {
+			defer close(ended[i])
 			ctx, cancel := context.WithTimeout(reading, p.waitFor(l.list))
 			defer cancel()
-			if l.read(ctx, session); l.failure.Class() != fault.Cancelled {
-				done(*l)
-			}
-			if l.refused() {
+			if l.read(ctx, session); l.refused() {
 				return l.failure
 			}
 			return nil
 		})
+	}
+	// Reported in a fixed order, so that two probes of one server read alike.
+	for i := range listings {
+		if <-ended[i]; listings[i].failure.Class() != fault.Cancelled {
+			done(listings[i])
+		}
 	}
 	if group.Wait() != nil || len(listings) > 0 && listings[0].list == toolList {
 		return listings

@@ -48,6 +48,11 @@ func TestCommands(t *testing.T) {
 			equal(t, "transport", r.Transport, "stdio")
 			equal(t, "tools", r.Counts.Tools, 4)
 			equal(t, "warnings", codes(r), warnings)
+			var steps []string
+			for _, s := range r.Steps {
+				steps = append(steps, s.Name)
+			}
+			equal(t, "steps", strings.Join(steps, " "), "start handshake tools resources prompts")
 		})
 	}
 }

@@ -19,7 +19,7 @@ import (
 func TestMain(m *testing.M) {
 	mcptest.Main()
 	// No test may ask a real proxy or name server.
-	os.Setenv("NO_PROXY", "*")
+	_ = os.Setenv("NO_PROXY", "*")
 	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
 		return nil, errors.New("no name server")
 	}}

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	note = "Demo: press a to add a server that answers a bare 401, or c on mail to replace its revoked key. " +
-		"notes echoes its key in errors, and it stays masked."
+	note = "Try a to add a server that answers a bare 401, and c on mail to replace its revoked key. " +
+		"notes echoes its key: see it masked."
 
 	// Slow enough to read each call as it appears.
 	beat = 1500 * time.Millisecond

@@ -111,7 +111,7 @@ func TestNotesHasOneToolPausedAndItsKeyMasked(t *testing.T) {
 		t.Errorf("summary = %q", s.Summary)
 	}
 	journal, _ := json.Marshal(v.journal("notes"))
-	if text := string(journal); strings.Contains(text, "demo_") || !strings.Contains(text, "for caller "+redact.Mask) {
+	if text := string(journal); strings.Contains(text, "demo_") || !strings.Contains(text, "(by "+redact.Mask) {
 		t.Errorf("the echoed key should be masked: %s", text)
 	}
 }

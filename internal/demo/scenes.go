@@ -32,6 +32,7 @@ func scenes(tourKey string) []scene {
 		getIssue   = step{tool: "get_issue", arguments: `{"number":12}`}
 		findNotes  = step{tool: "search_notes", arguments: `{"query":"launch"}`}
 		badEdit    = step{tool: "edit_note", arguments: `{"old_text":"Launch on Monday","new_text":"Launch on Friday"}`}
+		otherEdit  = step{tool: "edit_note", arguments: `{"old_text":"Launch Tuesday","new_text":"Launch Friday"}`}
 		listInbox  = step{tool: "list_inbox", arguments: `{"limit":2}`}
 		searchDocs = step{tool: "search_docs", arguments: `{"query":"circuit breaker"}`}
 		listBoards = step{tool: "list_boards", arguments: `{}`}
@@ -46,10 +47,11 @@ func scenes(tourKey string) []scene {
 		opening: times(5, listIssues, getIssue),
 		loop:    []step{listIssues, getIssue},
 	}, {
-		// The agent repeats one bad edit. That tool is paused; its search is not.
+		// The agent repeats a bad edit. That tool is paused, its search is not, and
+		// each search earns it one more guess.
 		name: "notes", tools: notesTools, key: newKey(),
 		opening: slices.Concat(times(6, findNotes), times(4, badEdit)),
-		loop:    slices.Concat(times(2, badEdit), times(1, findNotes), times(2, badEdit)),
+		loop:    slices.Concat(times(4, badEdit), times(1, findNotes), times(5, otherEdit), times(1, findNotes), times(1, badEdit)),
 	}, {
 		name: "mail", tools: mailTools, key: newKey(),
 		opening: slices.Concat(times(6, listInbox), times(1, revokeKey), times(4, listInbox)),

@@ -51,7 +51,7 @@ func notesTools(s *mcp.Server) {
 	addTool(s, editNote, 10*time.Millisecond, func(in edit, key string) (string, error) {
 		if !strings.Contains(note, in.OldText) {
 			// Careless on purpose: the screen shows the key masked.
-			return "", fmt.Errorf("old_text not found for caller %s", key)
+			return "", fmt.Errorf("old_text not found (by %s)", key)
 		}
 		return strings.Replace(note, in.OldText, in.NewText, 1), nil
 	})

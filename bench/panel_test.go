@@ -1,0 +1,108 @@
+//go:build unix
+
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os/exec"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/mcptest"
+	"github.com/mcpknock/mcpknock/internal/termtest"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// watch opens the panel, and waits until it shows a server.
+func (p program) watch(server string) (*termtest.Terminal, *exec.Cmd) {
+	p.b.Helper()
+	cmd := p.command("watch")
+	term := termtest.Start(p.b, cmd, 100, 30)
+	term.Shows(server)
+	return term, cmd
+}
+
+// addCrowd stores n servers, named server-000 onwards.
+func (p program) addCrowd(n int) {
+	p.b.Helper()
+	server := mcptest.New(p.b, mcptest.Config{})
+	st, err := store.Open(store.Options{Home: p.home, Secrets: "file"})
+	if err != nil {
+		p.b.Fatal(err)
+	}
+	defer st.Close()
+	for i := range n {
+		if _, err := st.Add(store.Server{Name: crowdName(i), URL: server.URL}); err != nil {
+			p.b.Fatal(err)
+		}
+	}
+}
+
+func crowdName(i int) string { return fmt.Sprintf("server-%03d", i) }
+
+func reportLatency(b *testing.B, target float64, samples []time.Duration) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(percentileMS(samples, 50), "p50-ms")
+	reportAgainst(b, target, percentileMS(samples, 99), "p99-ms")
+}
+
+func BenchmarkPanelLatency(b *testing.B) {
+	p := newProgram(b)
+	server := p.add("notes", mcptest.Config{})
+	term, _ := p.watch("notes")
+	var samples []time.Duration
+	for b.Loop() {
+		// A new tool each time, so that this very call can be seen to arrive.
+		tool := fmt.Sprintf("tool_%05d", len(samples))
+		server.SetTools(json.RawMessage(`{"name":"` + tool + `","inputSchema":{"type":"object"}}`))
+		// Or every call would fall at the same point of the panel's polling.
+		time.Sleep(rand.N(100 * time.Millisecond))
+		run(b, p.command("call", "notes", tool, "--args", "{}"))
+		ended := time.Now()
+		term.Shows(tool)
+		samples = append(samples, time.Since(ended))
+	}
+	reportLatency(b, 200, samples)
+}
+
+// BenchmarkPanelIdle takes a tenth of a second a round. The process's start
+// and end are in its figure, so it needs many rounds to be fair.
+func BenchmarkPanelIdle(b *testing.B) {
+	for _, servers := range []int{4, 200} {
+		b.Run(strconv.Itoa(servers), func(b *testing.B) {
+			p := newProgram(b)
+			p.addCrowd(servers)
+			began := time.Now()
+			term, cmd := p.watch(crowdName(0))
+			for b.Loop() {
+				time.Sleep(100 * time.Millisecond)
+			}
+			term.Press("q")
+			term.Wait()
+			busy := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+			b.ReportMetric(0, "ns/op")
+			reportAgainst(b, 1, 100*busy.Seconds()/time.Since(began).Seconds(), "%-core")
+		})
+	}
+}
+
+func BenchmarkPanelKey(b *testing.B) {
+	const servers = 200
+	p := newProgram(b)
+	p.addCrowd(servers)
+	term, _ := p.watch(crowdName(0))
+	ends := []struct{ key, shows string }{{"end", crowdName(servers - 1)}, {"home", crowdName(0)}}
+	var samples []time.Duration
+	for b.Loop() {
+		to, from := ends[len(samples)%2], ends[(len(samples)+1)%2]
+		pressed := time.Now()
+		term.Press(to.key)
+		term.Clears(from.shows)
+		samples = append(samples, time.Since(pressed))
+	}
+	reportLatency(b, 100, samples)
+}

@@ -132,7 +132,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
 	said := ts.ReadFile("stdout") + ts.ReadFile("stderr")
-	for _, planted := range []string{mcptest.Key, mcptest.OtherKey, mcptest.Body, "\x1b", "goroutine "} {
+	// Half a key is a leak too.
+	for _, planted := range []string{mcptest.Key[:16], mcptest.OtherKey[:16], mcptest.Body, "\x1b", "goroutine "} {
 		if strings.Contains(said, planted) {
 			ts.Fatalf("%q is in the output", planted)
 		}

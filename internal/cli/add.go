@@ -182,7 +182,7 @@ func (a *app) save(t target, probed *gateway.Probed) error {
 
 // savedReport is the JSON of add and auth: the probe's report, and what became of it.
 type savedReport struct {
-	probe.Report
+	reportJSON
 	Verified  bool   `json:"verified"`
 	SecretsIn string `json:"secrets_in,omitempty"`
 }
@@ -199,7 +199,7 @@ func (a *app) announce(g *gateway.Gateway, s store.Server, probed *gateway.Probe
 	}
 	report.Name = s.Name
 	if a.json {
-		a.out.json(savedReport{report, probed != nil, s.SecretsIn})
+		a.out.json(savedReport{jsonOf(report), probed != nil, s.SecretsIn})
 	} else {
 		a.out.success(sentence)
 		a.out.advice(next)
@@ -218,7 +218,7 @@ func (a *app) tellSecretsPlace(g *gateway.Gateway, s store.Server) {
 // refuse reports a probe that kept something from being saved.
 func (a *app) refuse(r probe.Report, consequence string) error {
 	if a.json {
-		a.out.json(r)
+		a.out.json(jsonOf(r))
 		return exitFor(r)
 	}
 	a.err.findings(r)

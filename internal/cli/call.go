@@ -101,8 +101,11 @@ func (a *app) printOutcome(o gateway.Outcome) error {
 			a.err.quote(said)
 		}
 		a.err.quote(f.Stderr)
-		a.err.advice(f.Next)
-		a.err.fields(credentialFacts(o.Credentials))
+		a.err.advice(unsaid(f.Summary, f.Next))
+		if len(o.Credentials) > 0 {
+			a.err.line("")
+			a.err.fields(credentialFacts(o.Credentials))
+		}
 	}
 	return exit(o.Exit())
 }

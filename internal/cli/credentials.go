@@ -12,15 +12,20 @@ import (
 	"github.com/mcpknock/mcpknock/store"
 )
 
+const (
+	credentialsHeading = "Credentials"
+	credentialsNote    = `They repeat and mix. A value of - is read from stdin, and ${VAR} is kept as a
+reference and read at each use.`
+)
+
 // credentialKind is one way to give a credential on the command line.
 type credentialKind struct {
 	flag, short, form, usage string
 	// separator divides the name from the value; a bearer token has no name.
 	separator string
 	// prompt asks for the value, given its name.
-	prompt     string
-	forCommand bool
-	put        func(s *store.Server, name, value string)
+	prompt string
+	put    func(s *store.Server, name, value string)
 }
 
 func credentialKinds() []credentialKind {
@@ -46,8 +51,7 @@ func credentialKinds() []credentialKind {
 		},
 		{
 			flag: "env", short: "e", form: "NAME=VALUE", usage: "Set a variable for a command", separator: "=", prompt: "Variable ",
-			forCommand: true,
-			put:        func(s *store.Server, name, value string) { put(&s.Env, name, value) },
+			put: func(s *store.Server, name, value string) { put(&s.Env, name, value) },
 		},
 	}
 }
@@ -77,9 +81,8 @@ type credential struct {
 type credentials []credential
 
 func (c *credentials) register(cmd *cobra.Command) {
-	const heading = "Credentials (a value of - is read from stdin; ${VAR} is read at each use)"
 	for _, kind := range credentialKinds() {
-		valueFlag(cmd, heading, kind.flag, kind.short, kind.usage, onSet{kind.form, func(text string) error {
+		valueFlag(cmd, credentialsHeading, kind.flag, kind.short, kind.usage, onSet{kind.form, func(text string) error {
 			*c = append(*c, credential{kind, text})
 			return nil
 		}})
@@ -90,9 +93,6 @@ func (c *credentials) register(cmd *cobra.Command) {
 func (a *app) applyCredentials(ctx context.Context, given credentials, s *store.Server) error {
 	authorization := ""
 	for _, c := range given {
-		if err := c.suits(*s); err != nil {
-			return err
-		}
 		name, value, err := a.readCredential(ctx, c)
 		if err != nil {
 			return err
@@ -105,18 +105,6 @@ func (a *app) applyCredentials(ctx context.Context, given credentials, s *store.
 			authorization = c.flag
 		}
 		c.put(s, name, value)
-	}
-	return nil
-}
-
-func (c credential) suits(s store.Server) error {
-	switch {
-	case c.forCommand && s.URL != "":
-		return fault.Invalid("--%s is for a command, and this server is a URL.", c.flag).
-			WithHint("Give it a credential with --bearer, -H, --basic or --query.")
-	case !c.forCommand && len(s.Command) > 0:
-		return fault.Invalid("--%s is for a URL, and this server is a command.", c.flag).
-			WithHint("Give it a credential with -e NAME=VALUE.")
 	}
 	return nil
 }

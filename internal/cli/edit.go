@@ -2,12 +2,13 @@ package cli
 
 import (
 	"context"
-	"net/url"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/store"
 )
 
@@ -66,6 +67,9 @@ func (a *app) edit(cmd *cobra.Command, args []string, e *edits) error {
 	if s, err = g.Replace(old.Name, s, nil); err != nil {
 		return err
 	}
+	if strings.Contains(old.Masked().URL, redact.Mask) && !strings.Contains(s.Masked().URL, redact.Mask) {
+		a.err.warning("The old URL held a secret and the new one has none. If it needs one: mcpknock auth " + s.Name)
+	}
 	if a.json {
 		a.out.json(viewOf(g, s))
 		return nil
@@ -121,14 +125,10 @@ func (a *app) confirmMove(ctx context.Context, old, s store.Server) error {
 	if gateway.WithoutCredential(carried).Equal(carried) {
 		return nil
 	}
-	origin := "another origin"
-	if u, err := url.Parse(s.Masked().URL); err == nil {
-		origin = u.Scheme + "://" + u.Host
-	}
-	yes, err := a.confirm(ctx, "Send the credential of "+old.Name+" to "+origin+" from now on?")
+	yes, err := a.confirm(ctx, "Send the credential of "+old.Name+" to "+origin(s)+" from now on?")
 	if yes || err != nil {
 		return err
 	}
-	return fault.Invalid("Nothing was changed: the credential of %s would go to %s, and that was not confirmed.", old.Name, origin).
+	return fault.Invalid("Nothing was changed: the credential of %s would go to %s, and that was not confirmed.", old.Name, origin(s)).
 		WithHint("To let it go there, add --yes.", "Or forget it first: mcpknock auth "+old.Name+" --clear")
 }

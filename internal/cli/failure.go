@@ -50,7 +50,7 @@ func (a *app) conclude(err error, args []string) int {
 		f = describe(fault.From(err), fault.Subject{})
 	}
 	if f.Class == fault.Usage {
-		f = f.without(secretsIn(args))
+		f = f.without(args)
 	}
 	if len(f.Next) == 0 {
 		f.Next = []string{"See how it is used: mcpknock --help"}
@@ -63,19 +63,31 @@ func (a *app) conclude(err error, args []string) int {
 	return f.Class.Exit()
 }
 
-func (f failure) without(secrets *redact.Masker) failure {
-	f.Summary, f.Next = secrets.String(f.Summary), slices.Clone(f.Next)
+// without masks what looks secret on the command line. A usage error may quote
+// a word, and a forgotten flag or quote puts a key where a name was expected.
+func (f failure) without(args []string) failure {
+	secrets := slices.DeleteFunc(redact.Find("", nil, nil, args), func(s string) bool { return s == fromStdin })
+	masker := redact.New(secrets...)
+	mask := func(text string) string {
+		for _, secret := range secrets {
+			text = maskShortened(text, secret)
+		}
+		return masker.String(text)
+	}
+	f.Summary, f.Next = mask(f.Summary), slices.Clone(f.Next)
 	for i, next := range f.Next {
-		f.Next[i] = secrets.String(next)
+		f.Next[i] = mask(next)
 	}
 	return f
 }
 
-// secretsIn finds what looks secret on a command line. A usage error may quote
-// a word, and a forgotten flag or quote puts a key where a name was expected.
-func secretsIn(args []string) *redact.Masker {
-	found := redact.Find("", nil, nil, args)
-	return redact.New(slices.DeleteFunc(found, func(s string) bool { return s == fromStdin })...)
+// maskShortened masks the start of a secret that was cut short to be quoted.
+func maskShortened(text, secret string) string {
+	const shortest = 8
+	for n := min(len(secret), len(text)); n >= shortest; n-- {
+		text = strings.ReplaceAll(text, secret[:n]+"…", redact.Mask)
+	}
+	return text
 }
 
 // asksForJSON looks for --json by hand, for when parsing stopped before it.
@@ -99,5 +111,10 @@ func asksForJSON(args []string) bool {
 func (p *printer) failure(f failure) {
 	p.verdict(string(f.Class), f.Summary)
 	p.quote(f.Stderr)
-	p.advice(f.Next)
+	p.advice(unsaid(f.Summary, f.Next))
+}
+
+// unsaid is the advice that a summary has not given already.
+func unsaid(summary string, next []string) []string {
+	return slices.DeleteFunc(slices.Clone(next), func(step string) bool { return strings.Contains(summary, step) })
 }

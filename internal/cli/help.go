@@ -69,7 +69,7 @@ func usageLine(cmd *cobra.Command) string {
 func (p *printer) section(title, body string) {
 	p.line("\n" + p.bold(strings.ToUpper(title)))
 	for line := range strings.Lines(body) {
-		p.line(gap + strings.TrimSuffix(line, "\n"))
+		p.line(strings.TrimRight(gap+line, " \n"))
 	}
 }
 
@@ -92,6 +92,7 @@ func (p *printer) flagHelp(cmd *cobra.Command) {
 		value, usage := pflag.UnquoteUsage(flag)
 		lists[heading] += pad(p.accent(short+"--"+flag.Name)+" "+value, flagColumn) + gap + usage + "\n"
 	})
+	lists[credentialsHeading] += "\n" + credentialsNote
 	for _, heading := range headings {
 		p.section(heading, lists[heading])
 	}

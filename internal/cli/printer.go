@@ -76,6 +76,9 @@ func (p *printer) json(value any) {
 	_, _ = p.Write(buf.Bytes())
 }
 
+// orEmpty makes a nil list print as [] rather than null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
 // escapeControls escapes the characters that JSON allows and a terminal obeys.
 func escapeControls(encoded string) string {
 	var b strings.Builder

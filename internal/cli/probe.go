@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"image/color"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,11 +38,16 @@ mcpknock probe -- npx -y @modelcontextprotocol/server-everything`,
 			}
 			t.server.Timeout = cmp.Or(flags.timeout(), t.server.Timeout)
 			report := a.probe(cmd.Context(), t).Report
+			if class := fault.Class(report.Class); class == fault.Usage || class == fault.Local {
+				return failure{Class: class, Cause: fault.Cause(report.Cause), Summary: report.Summary, Next: report.Next}
+			}
 			if a.json {
-				a.out.json(report)
+				a.out.json(jsonOf(report))
 			} else {
 				a.out.line(a.out.bold(cell(t.label())))
-				a.out.report(report)
+				a.out.steps(report, origin(t.server))
+				a.out.line("")
+				a.out.findings(report)
 			}
 			if strict && report.OK() && len(report.Warnings) > 0 {
 				return exit(exitWarning)
@@ -64,35 +70,52 @@ func (a *app) probe(ctx context.Context, t target) gateway.Probed {
 	})
 }
 
-func exitFor(r probe.Report) error { return exit(fault.Class(r.Class).Exit()) }
-
-func stepGlyph(s probe.Step) string {
-	if s.OK {
-		return tick
-	}
-	return cross
+// reportJSON is a report whose lists are always there, for scripts that loop over them.
+type reportJSON struct {
+	probe.Report
+	Next     []string        `json:"next"`
+	Warnings []probe.Warning `json:"warnings"`
+	Steps    []probe.Step    `json:"steps"`
 }
 
-// report prints the steps of a probe, then what they add up to.
-func (p *printer) report(r probe.Report) {
+func jsonOf(r probe.Report) reportJSON {
+	return reportJSON{r, orEmpty(r.Next), orEmpty(r.Warnings), orEmpty(r.Steps)}
+}
+
+func exitFor(r probe.Report) error { return exit(fault.Class(r.Class).Exit()) }
+
+// stepGlyph keeps the cross for a step that had to work. The others only look
+// for something that a server need not have.
+func stepGlyph(s probe.Step) string {
+	switch {
+	case s.OK:
+		return tick
+	case s.Name == "challenge" || s.Name == "metadata" || s.Name == "suggestion":
+		return "·"
+	default:
+		return cross
+	}
+}
+
+// steps prints what a probe did. A URL on the server's origin shows as its
+// path, which is the part that differs and would otherwise be cut off.
+func (p *printer) steps(r probe.Report, origin string) {
+	failed := colours().Class(string(r.Class))
+	if r.OK() {
+		failed = colours().Warn
+	}
+	tints := map[string]color.Color{tick: colours().Good, cross: failed}
 	rows := make([][]string, len(r.Steps))
 	for i, s := range r.Steps {
-		tint := colours().Good
-		if !s.OK {
-			tint = colours().Class(string(r.Class))
-		}
-		rows[i] = []string{p.tinted(tint, stepGlyph(s)) + " " + cell(s.Name), p.faint(fmt.Sprintf("%5.0f ms", s.MS)), cell(s.Detail)}
+		glyph, detail := stepGlyph(s), strings.ReplaceAll(s.Detail, origin+"/", "/")
+		rows[i] = []string{p.tinted(tints[glyph], glyph) + " " + cell(s.Name), p.faint(fmt.Sprintf("%5.0f ms", s.MS)), cell(detail)}
 	}
 	p.table(gap, nil, rows)
-	p.line("")
-	p.findings(r)
 }
 
 // findings prints a probe's verdict, the facts behind it, and what to do.
 func (p *printer) findings(r probe.Report) {
-	p.verdict(string(r.Class), r.Summary)
-	p.quote(r.Stderr)
-	p.advice(r.Next)
+	p.failure(failure{Class: fault.Class(r.Class), Summary: r.Summary, Next: r.Next, Stderr: r.Stderr})
 	if facts := reportFacts(r); len(facts) > 0 {
 		p.line("")
 		p.fields(facts)
@@ -117,9 +140,6 @@ func reportFacts(r probe.Report) []field {
 	if r.OK() {
 		facts = append(facts, field{"Endpoint", r.Endpoint}, field{"Protocol", r.Protocol + " over " + r.Transport})
 	}
-	if r.Counts != nil {
-		facts = append(facts, field{"Offers", offers(*r.Counts)})
-	}
 	facts = append(facts, credentialFacts(r.Credentials)...)
 	for _, m := range r.AuthMethods {
 		method := strings.TrimSpace(m.Kind + " " + m.Name)
@@ -140,5 +160,5 @@ func credentialFacts(credentials []probe.Credential) []field {
 }
 
 func offers(c probe.Counts) string {
-	return count(c.Tools, "tool") + ", " + count(c.Resources, "resource") + ", " + count(c.Prompts, "prompt")
+	return count(c.Tools, "tool") + ", " + count(c.Resources, "resource") + " and " + count(c.Prompts, "prompt")
 }

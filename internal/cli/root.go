@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpknock/mcpknock/internal/build"
+	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/tui"
 )
 
@@ -47,6 +48,8 @@ mcpknock call notes search_notes query=milk`,
 			case version:
 				a.printVersion()
 				return nil
+			case a.json:
+				return misuse(cmd, fault.Invalid("--json needs a command, such as list or status."))
 			case a.interactive():
 				return a.screen(cmd.Context(), tui.Options{})
 			default:
@@ -59,6 +62,7 @@ mcpknock call notes search_notes query=milk`,
 	}
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.Flags().BoolVar(&version, "version", false, "Print the version")
+	a.jsonFlag(root) // so that it may also come before the command
 	root.PersistentFlags().BoolP("help", "h", false, "Show this help")
 	root.SetFlagErrorFunc(flagError)
 

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -67,7 +67,23 @@ func duration(d time.Duration) string {
 // address is a server's masked URL or command line.
 func address(s store.Server) string {
 	m := s.Masked()
-	return m.URL + shellquote.Join(m.Command...)
+	return m.URL + shellWords(m.Command)
+}
+
+func shellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = fault.Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// origin is the scheme and host of a server's URL, or else its whole address.
+func origin(s store.Server) string {
+	if u, err := url.Parse(s.Masked().URL); err == nil && u.Host != "" {
+		return u.Scheme + "://" + u.Host
+	}
+	return address(s)
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -132,21 +148,16 @@ sent, where it is kept, its length, and a JWT's expiry, audience and scopes.`,
 				return err
 			}
 			credentials, err := g.Credentials(s)
-			// An unset variable is worth a warning, but is no reason to show nothing.
-			problem := fault.From(err)
-			if err != nil && problem.Class() != fault.Auth {
-				return describe(problem, g.Subject(s))
+			if err != nil {
+				return describe(fault.From(err), g.Subject(s))
 			}
 			view := viewOf(g, s)
-			view.Credentials = append([]probe.Credential{}, credentials...)
+			view.Credentials = orEmpty(credentials)
 			if a.json {
 				a.out.json(view)
 			} else {
 				a.out.line(a.out.bold(cell(s.Name)) + gap + a.out.state(view.Class))
 				a.out.fields(append(view.facts(), field{"Stored in", g.Store().Path()}))
-			}
-			if problem != nil {
-				a.err.warning(problem.Summary(g.Subject(s)))
 			}
 			return nil
 		},
@@ -165,7 +176,7 @@ func (v serverView) facts() []field {
 	}
 	return slices.Concat(
 		[]field{
-			{"URL", v.URL}, {"Command", shellquote.Join(v.Command...)}, {"Folder", v.Dir},
+			{"URL", v.URL}, {"Command", shellWords(v.Command)}, {"Folder", v.Dir},
 			{"Bearer", v.Bearer}, {"Basic", v.Basic},
 		},
 		pairs("Header", ": ", v.Headers), pairs("Query", "=", v.Query), pairs("Variable", "=", v.Env),

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,8 +14,9 @@ import (
 // restores the default.
 type setting struct {
 	flag, meta, usage string
-	// wants describes a valid value, unless choices lists them.
-	wants   string
+	// wants describes a value that set can read. The gateway judges the rest.
+	wants string
+	// choices are offered as completions.
 	choices []string
 	set     func(s *store.Server, text string) (valid bool)
 }
@@ -94,24 +93,17 @@ func setDuration(d *time.Duration, text string) bool {
 	return text == "" || err == nil && parsed > 0
 }
 
-func (s setting) check(text string) error {
-	if s.choices != nil && text != "" && !slices.Contains(s.choices, text) {
-		return fault.Invalid("--%s takes one of: %s.", s.flag, strings.Join(s.choices, ", "))
-	}
-	if !s.set(&store.Server{}, text) {
-		return fault.Invalid("--%s takes %s.", s.flag, s.wants)
-	}
-	return nil
-}
-
 // settings are the changes that a command line asks for, in order.
 type settings []func(*store.Server)
 
 func (given *settings) register(cmd *cobra.Command, heading string, list ...setting) {
 	for _, s := range list {
 		valueFlag(cmd, heading, s.flag, "", s.usage, onSet{s.meta, func(text string) error {
+			if !s.set(&store.Server{}, text) {
+				return fault.Invalid("--%s takes %s.", s.flag, s.wants)
+			}
 			*given = append(*given, func(server *store.Server) { s.set(server, text) })
-			return s.check(text)
+			return nil
 		}})
 		// These fail only for a flag that does not exist, or is completed twice.
 		switch s.meta {

@@ -66,14 +66,14 @@ func (p *printer) statuses(all []gateway.Status) {
 		if s.State == "closed" && len(s.PausedTools) > 0 {
 			breaker, retry = count(len(s.PausedTools), "tool")+" paused", s.PausedTools[0].RetryInS
 		}
-		rows[i] = []string{p.bold(cell(s.Name)), p.state(s.Class), breaker, strconv.Itoa(s.Strikes), wait(retry)}
+		rows[i] = []string{p.bold(cell(s.Name)), p.state(s.Class), breaker, strikes(s), wait(retry)}
 	}
 	p.table("", []string{"NAME", "STATE", "BREAKER", "STRIKES", "RETRY"}, rows)
 	for _, s := range all {
 		if s.Cause != "" || len(s.PausedTools) > 0 {
 			p.line("")
 			p.verdict(s.Class, s.Summary)
-			p.advice(s.Next)
+			p.advice(unsaid(s.Summary, s.Next))
 		}
 	}
 }
@@ -81,10 +81,10 @@ func (p *printer) statuses(all []gateway.Status) {
 func (p *printer) status(s gateway.Status) {
 	p.line(p.bold(cell(s.Name)) + gap + p.state(s.Class))
 	p.paragraph(gap, s.Summary)
-	p.advice(s.Next)
+	p.advice(unsaid(s.Summary, s.Next))
 	facts := []field{
 		{"Breaker", breakerWord(s.State)}, {"Policy", s.Policy},
-		{"Strikes", strconv.Itoa(s.Strikes)}, {"Retry in", wait(s.RetryInS)},
+		{"Strikes", strikes(s)}, {"Retry in", wait(s.RetryInS)},
 	}
 	for _, tool := range s.PausedTools {
 		pause := cell(tool.Name) + " (" + tool.Class + ")"
@@ -95,6 +95,14 @@ func (p *printer) status(s gateway.Status) {
 	}
 	p.line("")
 	p.fields(facts)
+}
+
+// strikes is blank at zero, which beside a paused tool would read as "no failures".
+func strikes(s gateway.Status) string {
+	if s.Strikes == 0 {
+		return ""
+	}
+	return strconv.Itoa(s.Strikes)
 }
 
 func breakerWord(state string) string { return strings.ReplaceAll(state, "_", "-") }

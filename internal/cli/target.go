@@ -90,6 +90,9 @@ func (a *app) resolve(cmd *cobra.Command, args []string, f *serverFlags, most in
 			return target{}, misuse(cmd, fault.Invalid("%s needs a server: a name, a URL, or a command after --.", cmd.CommandPath()))
 		}
 		word, args = args[0], args[1:]
+		if gateway.IsName(word) && len(strings.Fields(word)) > 1 {
+			return target{}, misuse(cmd, fault.Invalid("The server is neither a name nor a URL.").WithHint(commandHint))
+		}
 	}
 	if err := checkCount(cmd, args, most, required...); err != nil {
 		return target{}, err
@@ -124,7 +127,14 @@ func (a *app) configure(ctx context.Context, s store.Server, f *serverFlags) (st
 	if err := a.applyCredentials(ctx, f.credentials, &s); err != nil || !hasTarget(s) {
 		return s, err
 	}
-	return gateway.Tidy(s)
+	g, err := a.gateway()
+	if err != nil {
+		return s, err
+	}
+	if s, err = gateway.Tidy(s); err != nil {
+		return s, describe(fault.From(err), g.Subject(s))
+	}
+	return s, nil
 }
 
 func hasTarget(s store.Server) bool { return s.URL != "" || len(s.Command) > 0 }

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -121,6 +122,10 @@ func (p *printer) params(title string, params []schema.Param) {
 		return
 	}
 	p.line("\n" + p.bold(title))
+	width := 0
+	for _, param := range params {
+		width = max(width, ansi.StringWidth(cell(param.Name)))
+	}
 	for _, param := range params {
 		var traits []string
 		if param.Type != "" {
@@ -132,7 +137,7 @@ func (p *printer) params(title string, params []schema.Param) {
 		if len(param.Default) > 0 {
 			traits = append(traits, "default "+string(param.Default))
 		}
-		p.line(strings.TrimRight(gap+p.accent(cell(param.Name))+gap+p.faint(cell(strings.Join(traits, ", "))), " "))
+		p.line(strings.TrimRight(gap+pad(p.accent(cell(param.Name)), width)+gap+p.faint(cell(strings.Join(traits, ", "))), " "))
 		if description := strings.TrimSpace(param.Description); description != "" {
 			p.paragraph(gap+gap, description)
 		}
@@ -147,10 +152,11 @@ func unknownTool(t target, tools []gateway.Tool, name string) error {
 	for i, tool := range tools {
 		known[i] = tool.Name
 	}
-	f := &fault.Fault{Cause: fault.UnknownTool, Detail: "The server has no tool named " + cell(name) + "."}
+	sentence := fmt.Sprintf("The server has no tool named %q", cell(name))
 	if near := fault.Nearest(name, known); near != "" {
-		f = f.WithHint("The nearest is " + cell(near) + ".")
+		sentence += "; the nearest is " + cell(near)
 	}
+	f := &fault.Fault{Cause: fault.UnknownTool, Detail: sentence + "."}
 	return f.WithHint("List them: " + t.commandLine("tools"))
 }
 
@@ -165,5 +171,5 @@ func (t target) commandLine(command string, args ...string) string {
 	default:
 		words = slices.Concat(words, args, []string{"--"}, masked.Command)
 	}
-	return cell(shellquote.Join(words...))
+	return cell(shellWords(words))
 }

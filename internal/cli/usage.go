@@ -13,6 +13,8 @@ import (
 
 const commandHint = "A server's command, with its own flags, goes after --: mcpknock probe -- npx -y PACKAGE"
 
+func takesCommand(cmd *cobra.Command) bool { return cmd.Flags().Lookup("cwd") != nil }
+
 // misuse is a usage error that ends by showing how the command is used.
 func misuse(cmd *cobra.Command, f *fault.Fault) error {
 	return f.WithHint("Usage: "+usageLine(cmd), "See examples: "+cmd.CommandPath()+" --help")
@@ -35,7 +37,10 @@ func checkCount(cmd *cobra.Command, args []string, most int, required ...string)
 	}
 	f := fault.Invalid("%s was given %s too many.", cmd.CommandPath(), count(len(args)-most, "argument"))
 	if cmd.Flags().Lookup("bearer") != nil {
-		_ = f.WithHint("A credential goes after a flag such as --bearer, in quotes if it has a space.")
+		f = f.WithHint("A credential goes after a flag such as --bearer, in quotes if it has a space.")
+	}
+	if takesCommand(cmd) {
+		f = f.WithHint(commandHint)
 	}
 	return misuse(cmd, f)
 }
@@ -95,7 +100,7 @@ func unknownFlag(cmd *cobra.Command, e *pflag.NotExistError) *fault.Fault {
 			return fault.Invalid("--%s is written with two dashes.", letters)
 		}
 		f := fault.Invalid("%s has no flag -%s.", cmd.CommandPath(), cell(name))
-		if cmd.Flags().Lookup("cwd") != nil {
+		if takesCommand(cmd) {
 			f = f.WithHint(commandHint)
 		}
 		return f

@@ -37,5 +37,5 @@ func Example() {
 	// mail refused its credential on the last call (HTTP 401).
 	//
 	// 14:02:11  send  · not sent
-	// 14:02:03  send  ▲ auth        96 ms
+	// 14:02:03  send  ▲ auth         96 ms
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	timeWidth = len(time.TimeOnly)
-	tookWidth = len(gap + "999 min")
+	tookWidth = len(gap + "99 calls")
 	// leastText is the fewest cells in which a call's text is worth starting.
 	leastText = 8
 )
@@ -89,7 +89,7 @@ func (m Model) particulars(r run, room int) line {
 	case !r.Blocked:
 		took, text = latency(r.Took), plain(r.Text)
 	case r.count > 1:
-		took, text = fmt.Sprintf("× %d", r.count), "since "+clock(r.since, m.snapshot.Now)
+		took, text = fmt.Sprintf("%d calls", r.count), "since "+clock(r.since, m.snapshot.Now)
 	}
 	if room < tookWidth {
 		return nil

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpknock/mcpknock/internal/redact"
@@ -79,21 +78,24 @@ func (l line) on(background color.Color) line {
 	return l
 }
 
+// render writes the styles directly. A large panel has a thousand spans, and
+// Lip Gloss would measure each for borders and margins that it does not have.
 func (l line) render() string {
 	var out strings.Builder
 	for _, s := range l {
-		if s.text == "" || s.color == nil && s.background == nil {
-			out.WriteString(s.text)
-			continue
+		var style ansi.Style
+		if s.bold {
+			style = style.Bold()
 		}
-		style := lipgloss.NewStyle().Bold(s.bold)
 		if s.color != nil {
-			style = style.Foreground(s.color)
+			style = style.ForegroundColor(s.color)
 		}
 		if s.background != nil {
-			style = style.Background(s.background)
+			style = style.BackgroundColor(s.background)
 		}
-		out.WriteString(style.Render(s.text))
+		if s.text != "" {
+			out.WriteString(style.Styled(s.text))
+		}
 	}
 	return out.String()
 }
@@ -103,11 +105,13 @@ func wrap(text string, width int, ink color.Color) []line {
 	if text == "" {
 		return nil
 	}
-	// Wrapping breaks after any hyphen, which would split names and flags.
-	const hyphen, standIn = "-", "\uE000"
+	// Wrapping breaks at any space or hyphen, which would split names, flags and
+	// statuses. Characters for private use stand in for those meanwhile.
+	glued := strings.NewReplacer("-", "\uE000", "(HTTP ", "(HTTP\uE001").Replace(text)
+	wrapped := strings.NewReplacer("\uE000", "-", "\uE001", " ").Replace(ansi.Wrap(glued, max(width, 1), ""))
 	var lines []line
-	for part := range strings.SplitSeq(ansi.Wrap(strings.ReplaceAll(text, hyphen, standIn), max(width, 1), ""), "\n") {
-		lines = append(lines, line{{text: strings.ReplaceAll(part, standIn, hyphen), color: ink}})
+	for part := range strings.SplitSeq(wrapped, "\n") {
+		lines = append(lines, line{{text: part, color: ink}})
 	}
 	return lines
 }

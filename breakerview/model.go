@@ -132,9 +132,14 @@ func (m *Model) sift() {
 	}
 }
 
+// matches takes a state only from the start of a word: "no" is meant to find
+// notes, not every server that is unknown.
 func matches(s Server, words []string) bool {
-	text := strings.ToLower(s.Name + " " + s.Target + " " + palette.Of(s.Class).Word + " " + breakerWord(s))
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	place := strings.ToLower(s.Name + " " + s.Target)
+	state := strings.ToLower(" " + palette.Of(s.Class).Word + " " + breakerWord(s))
+	return !slices.ContainsFunc(words, func(word string) bool {
+		return !strings.Contains(place, word) && !strings.Contains(state, " "+word)
+	})
 }
 
 // moveTo selects a row, and scrolls no further than it takes to show it.

@@ -159,7 +159,7 @@ func TestABlockedCallIsNotSentAndNothingElse(t *testing.T) {
 
 func TestHammeringDoesNotHideTheCause(t *testing.T) {
 	got := text(panel(80, 10, []Server{{Name: "notes", Calls: callsOf("edit_note", "r"+strings.Repeat("R", 40))}}))
-	if !strings.Contains(got, "× 40  since 11:59:20") || !strings.Contains(got, "old_text not found") {
+	if !strings.Contains(got, "40 calls  since 11:59:20") || !strings.Contains(got, "old_text not found") {
 		t.Errorf("the history reads:\n%s", got)
 	}
 }
@@ -201,7 +201,7 @@ func TestTheSelectionFollowsItsServer(t *testing.T) {
 
 func TestTheFilterReadsNameTargetAndState(t *testing.T) {
 	for filter, want := range map[string]string{
-		"TRACK": "tracker", "localhost": "search", "auth": "mail", "example paused": "notes", "nothing": "",
+		"TRACK": "tracker", "localhost": "search", "auth": "mail", "example paused": "notes", "nown": "",
 	} {
 		m := panel(80, 20, fleet())
 		m.SetFilter(filter)

@@ -2,14 +2,21 @@ package monitor
 
 import (
 	"cmp"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/store"
 )
 
-// keptCalls fills the widest sparkline.
-const keptCalls = 60
+const (
+	// keptCalls fills the widest sparkline.
+	keptCalls = 60
+	// recallsPerStep fills the first screen at once. Looking back for a quiet
+	// server reads the whole journal, so a long list takes several steps.
+	recallsPerStep = 16
+)
 
 // Call is a finished call, from the journal.
 type Call struct {
@@ -26,6 +33,46 @@ type history struct {
 	calls []Call
 	// heard is when a call last told something about the server.
 	heard time.Time
+	// whole is true once it has the calls from before the monitor started.
+	whole bool
+}
+
+func (m *Monitor) readJournal(now time.Time) {
+	if m.journal == nil {
+		m.journal = m.gateway.Store().Follow(false)
+	}
+	recalled := m.recall(now)
+	entries, err := m.journal.Next()
+	for _, entry := range entries {
+		m.calls[entry.ServerID] = m.calls[entry.ServerID].with(entry, now)
+		// What was recalled may or may not include this call: look again next time.
+		delete(recalled, entry.ServerID)
+	}
+	maps.Copy(m.calls, recalled)
+	if len(entries)+len(recalled) > 0 || (err == nil) != (m.journalProblem == nil) {
+		m.changed = true
+	}
+	m.journalProblem = fault.From(err)
+}
+
+// recall reads the earlier calls of some of the servers that still lack them.
+func (m *Monitor) recall(now time.Time) map[string]history {
+	recalled := map[string]history{}
+	for _, w := range m.servers {
+		id := w.entry.ID
+		if known := m.calls[id]; known.whole || len(known.calls) == keptCalls {
+			continue
+		}
+		entries, _ := m.gateway.Store().Recent(id, keptCalls) // following the journal reports its failures
+		h := history{whole: true}
+		for _, entry := range entries {
+			h = h.with(entry, now)
+		}
+		if recalled[id] = h; len(recalled) == recallsPerStep {
+			break
+		}
+	}
+	return recalled
 }
 
 // with adds an entry. It only ever appends, so pictures can share the slice.
@@ -38,7 +85,8 @@ func (h history) with(entry store.Entry, now time.Time) history {
 		Took:    time.Duration(entry.MS * float64(time.Millisecond)),
 	}
 	if entry.Class != string(fault.OK) && !entry.Blocked {
-		call.Text = cmp.Or(entry.Text, entry.Summary)
+		// The server and the class already stand beside the text.
+		call.Text = cmp.Or(entry.Text, strings.TrimPrefix(entry.Summary, entry.Server+" is "+entry.Class+": "))
 	}
 	h.calls = append(h.calls[max(len(h.calls)-keptCalls+1, 0):], call)
 

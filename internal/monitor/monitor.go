@@ -175,20 +175,6 @@ func (m *Monitor) countDown(now time.Time) {
 	}
 }
 
-func (m *Monitor) readJournal(now time.Time) {
-	if m.journal == nil {
-		m.journal = m.gateway.Store().Follow(true)
-	}
-	entries, err := m.journal.Next()
-	if len(entries) > 0 || (err == nil) != (m.journalProblem == nil) {
-		m.changed = true
-	}
-	m.journalProblem = fault.From(err)
-	for _, entry := range entries {
-		m.calls[entry.ServerID] = m.calls[entry.ServerID].with(entry, now)
-	}
-}
-
 func (m *Monitor) deliver() {
 	m.changed, m.aged = false, false
 	picture := Picture{Problem: m.listProblem, Servers: make([]Server, len(m.servers))}

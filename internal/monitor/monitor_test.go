@@ -219,6 +219,29 @@ func TestHistoryIsReadAtTheStartAndBounded(t *testing.T) {
 	}
 }
 
+func TestALongListGetsEachCallExactlyOnce(t *testing.T) {
+	r := newRig(t, "")
+	var ids []string
+	for i := range 2 * recallsPerStep {
+		entry, err := r.other.Add(store.Server{Name: fmt.Sprint("s", i), Command: mcptest.Command()}, nil)
+		r.must(err)
+		ids = append(ids, entry.ID)
+	}
+	const rounds = 3
+	for range rounds {
+		for _, id := range ids {
+			r.must(r.other.Store().Append(store.Entry{Time: r.other.Now(), ServerID: id, Class: "ok"}))
+		}
+		r.after(pollEvery)
+	}
+	r.after(pollEvery)
+	for _, s := range r.picture.Servers {
+		if len(s.Calls) != rounds {
+			t.Errorf("%s has %d calls, want %d", s.Name, len(s.Calls), rounds)
+		}
+	}
+}
+
 func TestADamagedStoreIsAProblemUntilItIsMended(t *testing.T) {
 	r := newRig(t, "")
 	r.notes(nil)
@@ -266,5 +289,23 @@ func TestRunEndsWithItsContextDespiteAHangingKnock(t *testing.T) {
 			t.Errorf("an abandoned knock found %+v", picture.Servers[0])
 		}
 		cancel()
+	}
+}
+
+// BenchmarkFirstPicture starts on a journal that has grown to its full size.
+func BenchmarkFirstPicture(b *testing.B) {
+	r := newRig(b, "")
+	entry, err := r.other.Add(store.Server{Name: "notes", Command: mcptest.Command()}, nil)
+	r.must(err)
+	r.add(store.Server{Name: "quiet", Command: mcptest.Command()})
+	for range 60_000 {
+		r.must(r.other.Store().Append(store.Entry{
+			Time: r.other.Now(), Server: entry.Name, ServerID: entry.ID, Method: "tools/call", Tool: "search_notes", Class: "ok", MS: 12.5,
+		}))
+	}
+	for b.Loop() {
+		m := New(r.other, "")
+		m.step(b.Context())
+		m.finish()
 	}
 }

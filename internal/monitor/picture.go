@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,6 +58,8 @@ func (w *watched) picture(h history) Server {
 		// Neither a knock nor another tool's success mends a paused tool.
 		s.Class = paused[0].Class
 	}
+	// A breaker's sentence may already hold its last strike's advice.
+	s.Next = slices.DeleteFunc(slices.Clone(s.Next), func(step string) bool { return strings.Contains(s.Summary, step) })
 	return s
 }
 

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 
 // A rig steps a monitor by hand, on a clock that moves only when told to.
 type rig struct {
-	t       *testing.T
+	t       testing.TB
 	clock   atomic.Int64
 	monitor *Monitor
 	// other has its own store on the same files, as another process would.
@@ -31,7 +31,7 @@ type rig struct {
 	pictures, knocks int
 }
 
-func newRig(t *testing.T, only string) *rig {
+func newRig(t testing.TB, only string) *rig {
 	t.Helper()
 	r, home := &rig{t: t}, t.TempDir()
 	r.clock.Store(time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC).UnixNano())
@@ -108,6 +108,11 @@ func (r *rig) shows(class, breaker, phrase string) Server {
 	s := r.picture.Servers[0]
 	if s.Class != class || s.Breaker != breaker || !strings.Contains(s.Summary, phrase) {
 		r.t.Fatalf("got %s, %s, %q; want %s, %s, %q", s.Class, s.Breaker, s.Summary, class, breaker, phrase)
+	}
+	for _, step := range s.Next {
+		if strings.Contains(s.Summary, step) {
+			r.t.Fatalf("%q is said twice", step)
+		}
 	}
 	words := s.Summary + strings.Join(s.Next, " ")
 	if class != "unreachable" && strings.Contains(words, "unreachable") {

@@ -150,7 +150,7 @@ func nextTick() tea.Cmd {
 // refresh brings the panel up to the latest news and the present time.
 func (m *model) refresh() {
 	now := m.deps.Gateway.Now()
-	m.panel, _ = m.panel.Update(snapshot(m.latest, now))
+	m.panel, _ = m.panel.Update(m.snapshot(now))
 	if m.panel.Select(m.wanted) {
 		m.wanted = ""
 	}

@@ -45,7 +45,8 @@ type panel struct {
 	client *gateway.Client
 }
 
-func startPanel(t testing.TB, servers int) panel {
+// startPanel stores so many HTTP servers, and so many commands after them.
+func startPanel(t testing.TB, servers, commands int) panel {
 	t.Helper()
 	home, server := t.TempDir(), mcptest.New(t, mcptest.Config{})
 	st, err := store.Open(store.Options{Home: home, Secrets: "file"})
@@ -57,6 +58,11 @@ func startPanel(t testing.TB, servers int) panel {
 	var first store.Server
 	for i := servers; i > 0; i-- {
 		if first, err = g.Add(store.Server{Name: fmt.Sprintf("s%03d", i), URL: server.URL}, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i := range commands {
+		if _, err = g.Add(store.Server{Name: fmt.Sprintf("t%03d", i), Command: []string{"some-server"}}, nil); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -75,7 +81,7 @@ func (p panel) call(ctx context.Context, tool string) {
 }
 
 func TestTheLivePanelTellsRejectedFromUnreachable(t *testing.T) {
-	p := startPanel(t, 1)
+	p := startPanel(t, 1, 0)
 	for range 4 {
 		p.call(t.Context(), "edit_note")
 	}
@@ -100,7 +106,7 @@ func TestTheLivePanelTellsRejectedFromUnreachable(t *testing.T) {
 func BenchmarkCallToScreen(b *testing.B) {
 	for _, servers := range []int{4, 200} {
 		b.Run(fmt.Sprint(servers, "_servers"), func(b *testing.B) {
-			p := startPanel(b, servers)
+			p := startPanel(b, servers, 0)
 			var took []time.Duration
 			for i := 0; b.Loop(); i++ {
 				tool := fmt.Sprintf("tool_%d_", i)
@@ -123,10 +129,10 @@ func BenchmarkCallToScreen(b *testing.B) {
 // BenchmarkIdle is the share of a core that the panel uses over a whole round
 // of knocks.
 func BenchmarkIdle(b *testing.B) {
-	for _, servers := range []int{4, 200} {
-		b.Run(fmt.Sprint(servers, "_servers"), func(b *testing.B) {
-			p := startPanel(b, servers)
-			time.Sleep(2 * time.Second)
+	for _, stored := range [][2]int{{4, 0}, {20, 180}, {200, 0}} {
+		b.Run(fmt.Sprintf("%d_http_%d_stdio", stored[0], stored[1]), func(b *testing.B) {
+			p := startPanel(b, stored[0], stored[1])
+			time.Sleep(3 * time.Second)
 			before := cpuTime(b, p.pid)
 			for b.Loop() {
 				time.Sleep(15 * time.Second)

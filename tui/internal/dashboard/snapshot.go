@@ -7,10 +7,13 @@ import (
 	"github.com/mcpknock/mcpknock/internal/monitor"
 )
 
-func snapshot(n news, now time.Time) breakerview.Snapshot {
-	servers := make([]breakerview.Server, len(n.Servers))
-	for i, s := range n.Servers {
-		servers[i] = row(s, n.at)
+func (m *model) snapshot(now time.Time) breakerview.Snapshot {
+	servers := make([]breakerview.Server, len(m.latest.Servers))
+	for i, s := range m.latest.Servers {
+		servers[i] = row(s, m.latest.at)
+		if len(s.Calls) == 0 {
+			servers[i].Hints = m.hints(s.Name)
+		}
 	}
 	return breakerview.Snapshot{Now: now, Servers: servers}
 }
@@ -29,12 +32,19 @@ func row(s monitor.Server, at time.Time) breakerview.Server {
 	for i, call := range s.Calls {
 		r.Calls[i] = breakerview.Call(call)
 	}
-	if len(s.Calls) == 0 {
-		r.Hints = []string{
-			"Calls from any terminal appear here as they end.",
-			"Make the first one: mcpknock call " + s.Name + " TOOL",
-			"See its tools: mcpknock tools " + s.Name,
-		}
-	}
 	return r
+}
+
+// hints say how calls get to a server that has had none.
+func (m *model) hints(name string) []string {
+	call := "mcpknock call " + name + " TOOL"
+	if m.deps.Tour != nil {
+		// No other process knows the tour's store, so the command would fail.
+		return []string{"Outside the demo, calls from any terminal appear here: " + call}
+	}
+	return []string{
+		"Calls from any terminal appear here as they end.",
+		"Make the first one: " + call,
+		"See its tools: mcpknock tools " + name,
+	}
 }

@@ -17,6 +17,8 @@ const (
 	margin = "  "
 	// airy is the height from which blank lines set the parts off.
 	airy = 14
+	// roomy is the height from which the tour's note crowds out no server.
+	roomy = 20
 	// longestText bounds a message; no screen has room for more.
 	longestText = 2000
 )
@@ -60,8 +62,7 @@ func (m *model) body(height int) string {
 
 func (m *model) centred(height int, lines []string) string {
 	text := lipgloss.Wrap(strings.Join(lines, "\n"), max(m.frame.Width, 1), "")
-	block := lipgloss.JoinVertical(lipgloss.Left, text)
-	return screen.Clip(lipgloss.Place(m.frame.Width, height, lipgloss.Center, lipgloss.Center, block), m.frame.Width, height)
+	return screen.Clip(lipgloss.Place(m.frame.Width, height, lipgloss.Center, lipgloss.Center, text), m.frame.Width, height)
 }
 
 // above is the header, and whatever stands between it and the panel.
@@ -107,8 +108,8 @@ func (m *model) message() []string {
 		return m.paragraph(t.Bad.Render("✕"), m.notice.text, t.Text)
 	case m.notice.text != "":
 		return m.paragraph(t.Good.Render("✓"), m.notice.text, t.Text)
-	case m.deps.Tour != nil && m.mode == browsing && m.frame.Height >= airy:
-		return m.paragraph(t.Accent.Render("›"), m.deps.Tour.Note, t.Accent)
+	case m.deps.Tour != nil && m.mode == browsing && m.frame.Height >= roomy:
+		return m.paragraph(t.Title.Render("›"), m.deps.Tour.Note, t.Muted)
 	default:
 		return nil
 	}

@@ -59,7 +59,7 @@ func (c *Client) checkArguments(ctx context.Context, r *route, call *Call) *faul
 	call.Arguments, err = schema.Arguments(rpc.Members(tool).Value("inputSchema"), call.Words)
 	if f = fault.From(err); f != nil {
 		f.Detail = r.masker.String(f.Detail)
-		f.WithHint("See its arguments: " + toolsCommand(r, call.Name))
+		f.Hint = append(f.Hint, "See its arguments: "+toolsCommand(r, call.Name))
 	}
 	return f
 }

@@ -24,7 +24,7 @@ func openSSE(ctx context.Context, e *endpoint, s *Session) (*sse, *fault.Fault) 
 	// The stream outlives ctx, once it is open.
 	streamCtx, hangUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() { hangUp(context.Cause(ctx)) })()
-	resp, f := e.openStream(streamCtx, httpRequest{verb: http.MethodGet, url: e.origin, header: http.Header{}})
+	resp, f := e.openStream(streamCtx, httpRequest{verb: http.MethodGet, url: e.origin, header: http.Header{}}) //nolint:bodyclose // its reader closes it
 	if f != nil {
 		hangUp(nil)
 		return nil, f

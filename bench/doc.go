@@ -10,6 +10,6 @@
 //	               peak-MiB  its peak resident memory               under 25
 //	Start          init-ms   package initialisation; it logs the costliest
 //	PanelLatency   p99-ms    from a call's end to the panel         under 200
-//	PanelIdle      %-core    a panel that nothing happens to        under 1
+//	PanelIdle      %-core    a panel with no calls, only knocks     under 1
 //	PanelKey       p99-ms    from a key to the screen, 200 servers  under 100
 package bench

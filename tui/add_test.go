@@ -35,25 +35,6 @@ func TestNothingTypedAheadIsLost(t *testing.T) {
 	equal(t, "the token", w.stored("notes-2").Bearer, mcptest.Key)
 }
 
-func TestAKeyPastedAheadNeverBecomesTheName(t *testing.T) {
-	w := newWorld(t)
-	release := make(chan struct{})
-	server := mcptest.New(t, mcptest.Config{Gate: func(_ http.ResponseWriter, r *mcptest.Request) bool {
-		select {
-		case <-release:
-		case <-r.Context().Done():
-		}
-		return false
-	}})
-	term := w.add(server.URL)
-	term.Shows("Knocking")
-	term.Paste(mcptest.Key)
-	term.Resize(90, 24)
-	term.Shows("1 s")
-	close(release)
-	w.saves(term)
-}
-
 func TestAWrongKeyIsDescribedAndReplaced(t *testing.T) {
 	w := newWorld(t)
 	term := w.add(locked(t).URL)

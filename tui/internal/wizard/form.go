@@ -128,7 +128,9 @@ func (m *menu) build(t screen.Theme, width int) huh.Field {
 	for i, it := range m.items {
 		line := it.label
 		if it.example != "" || it.why != "" {
-			line = pad(line, labels) + ansi.ResetStyle + t.Muted.Render(pad(it.example, examples)) + t.Good.Render(it.why)
+			// A long reason leaves its column rather than lose its end.
+			column := max(min(examples, width-indent-labels-ansi.StringWidth(it.why)), min(examples, ansi.StringWidth(it.example)+gap))
+			line = pad(line, labels) + ansi.ResetStyle + t.Muted.Render(pad(it.example, column)) + t.Good.Render(it.why)
 		}
 		options[i] = huh.NewOption(screen.Cut(line, width-indent), i)
 	}

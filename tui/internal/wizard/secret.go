@@ -47,6 +47,8 @@ func (w *wizard) pairFields(p *pair) []*field {
 	}
 	switch {
 	case p != c.pairs[0]:
+	case w.tourKey() != "" && secret.stale:
+		secret.hint = "The demo's key is " + w.tourKey()
 	case w.tourKey() != "":
 		secret.hint = "The demo's key is " + w.tourKey() + ". Try a wrong one first."
 	case secret.stale:

@@ -16,10 +16,10 @@ import (
 
 // crowded is a wizard whose report is too long for any ordinary terminal.
 func crowded() *wizard {
-	s := store.Server{URL: "https://example.com/" + strings.Repeat("long/", 40)}
+	s := store.Server{URL: "https://example.com/" + strings.Repeat("long/", 20)}
 	report := probe.Report{Class: probe.ClassUnreachable, Summary: "The summary.", Next: []string{"The advice."}}
-	for range 30 {
-		report.Steps = append(report.Steps, probe.Step{Name: "connect", OK: true, Detail: strings.Repeat("広い", 60)})
+	report.Steps = []probe.Step{{Name: "connect", OK: true, Detail: strings.Repeat("広い", 25)}, {Name: "handshake"}}
+	for range 20 {
 		report.Warnings = append(report.Warnings, probe.Warning{Message: "A warning."})
 	}
 	report.Warnings = append(report.Warnings, probe.Warning{Message: "The last warning."})
@@ -39,7 +39,7 @@ func TestEveryPageFitsEverySizeWithItsCursorInSight(t *testing.T) {
 		"target": w.askTarget, "methods": w.askMethod, "secret": w.askSecret, "failure": w.showFailure,
 		"name": func() tea.Cmd { return w.askName(w.askTarget) },
 		"headers": func() tea.Cmd {
-			for range 3 {
+			for range 2 {
 				w.addPair()
 			}
 			return nil

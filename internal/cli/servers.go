@@ -67,15 +67,7 @@ func duration(d time.Duration) string {
 // address is a server's masked URL or command line.
 func address(s store.Server) string {
 	m := s.Masked()
-	return m.URL + shellWords(m.Command)
-}
-
-func shellWords(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = fault.Quote(word)
-	}
-	return strings.Join(quoted, " ")
+	return m.URL + fault.QuoteAll(m.Command)
 }
 
 // origin is the scheme and host of a server's URL, or else its whole address.
@@ -176,7 +168,7 @@ func (v serverView) facts() []field {
 	}
 	return slices.Concat(
 		[]field{
-			{"URL", v.URL}, {"Command", shellWords(v.Command)}, {"Folder", v.Dir},
+			{"URL", v.URL}, {"Command", fault.QuoteAll(v.Command)}, {"Folder", v.Dir},
 			{"Bearer", v.Bearer}, {"Basic", v.Basic},
 		},
 		pairs("Header", ": ", v.Headers), pairs("Query", "=", v.Query), pairs("Variable", "=", v.Env),

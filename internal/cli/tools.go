@@ -171,5 +171,5 @@ func (t target) commandLine(command string, args ...string) string {
 	default:
 		words = slices.Concat(words, args, []string{"--"}, masked.Command)
 	}
-	return cell(shellWords(words))
+	return cell(fault.QuoteAll(words))
 }

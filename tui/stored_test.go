@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/internal/mcptest"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui"
 )
 
 func TestACredentialChangesOnlyOnceItIsVerified(t *testing.T) {
@@ -72,4 +73,15 @@ func TestAnUnknownServerIsRefusedBeforeTheScreenOpens(t *testing.T) {
 	term := newWorld(t).start(launch{Auth: "nobody"})
 	equal(t, "the exit code", term.Wait(), 1)
 	term.Shows("nobody")
+}
+
+func TestTheTourKeyRepairsAStoredServer(t *testing.T) {
+	w := newWorld(t)
+	w.keep(store.Server{Name: "mail", URL: locked(t).URL, Bearer: mcptest.OtherKey})
+	term := w.startOpenly(launch{Auth: "mail", Tour: &tui.Tour{URL: mcptest.RefusedURL(t), Key: mcptest.Key}})
+	term.Shows(askMethod)
+	term.Press("enter")
+	term.Shows(mcptest.Key)
+	term.Press("ctrl+f", "enter")
+	term.Shows("mail accepted its new credential")
 }

@@ -40,8 +40,8 @@ type Options struct {
 
 // Tour is guidance for a demonstration.
 type Tour struct {
-	// URL is filled in for the wizard. Key opens that server, and is shown in
-	// clear beside the secret field.
+	// URL is filled in for the wizard. Key opens that server and the stored
+	// ones, and is shown in clear beside their secret fields.
 	URL, Key string
 	// Note is shown on the dashboard.
 	Note string

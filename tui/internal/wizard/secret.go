@@ -47,7 +47,7 @@ func (w *wizard) pairFields(p *pair) []*field {
 	}
 	switch {
 	case p != c.pairs[0]:
-	case w.tourKey() != "" && secret.stale:
+	case w.tourKey() != "" && (secret.stale || w.errand != adding):
 		secret.hint = "The demo's key is " + w.tourKey()
 	case w.tourKey() != "":
 		secret.hint = "The demo's key is " + w.tourKey() + ". Try a wrong one first."
@@ -79,9 +79,10 @@ func (w *wizard) pairFields(p *pair) []*field {
 	return []*field{name, secret}
 }
 
-// tourKey is the demo's key, if this is the server that it opens.
+// tourKey is the demo's key, which opens the server that it offers and
+// repairs those that it has stored.
 func (w *wizard) tourKey() string {
-	if tour := w.deps.Tour; tour != nil && gateway.SameOrigin(tour.URL, w.base.URL) {
+	if tour := w.deps.Tour; tour != nil && (w.errand != adding || gateway.SameOrigin(tour.URL, w.base.URL)) {
 		return tour.Key
 	}
 	return ""

@@ -99,7 +99,8 @@ func TestThePanelAndTheCallerReadTheSameSentence(t *testing.T) {
 	r.says(block.Summary, why+" This call was not sent; try again in 47 s, or now with other arguments.")
 	r.says(r.status().Summary, why+" Its other 3 tools are not affected.")
 	r.says(block.Override, "Send it anyway with --force, or clear the breaker: mcpknock reset notes")
-	if !slices.Equal(block.Next, toolError.Next(r.env.Subject)) || block.RetryIn != 47*time.Second {
+	next := append(toolError.Next(r.env.Subject), "See what it takes: mcpknock tools notes edit_note")
+	if !slices.Equal(block.Next, next) || block.RetryIn != 47*time.Second {
 		t.Errorf("%+v", block)
 	}
 }

@@ -193,7 +193,11 @@ func (s Standing) Next() []string {
 	if s.Answering {
 		return nil
 	}
-	return s.Latest.Next(s.Subject)
+	next := s.Latest.Next(s.Subject)
+	if s.Tool != "" && s.Latest.Cause == ToolError && streakBlamesArguments(s.Latest) {
+		next = append(next, "See what it takes: mcpknock tools "+s.Subject.Argument()+" "+Quote(s.Tool))
+	}
+	return next
 }
 
 // NotSent is the summary for a call that the breaker held back.

@@ -35,7 +35,7 @@ func For(dark bool) Palette {
 	return Palette{
 		Accent: rgb(0x6439D8), Text: rgb(0x22222E), Muted: rgb(0x626276), Faint: rgb(0xB0B0C0),
 		Selection: rgb(0xEEECF8),
-		Good:      rgb(0x087548), Warn: rgb(0x8F5A00), Bad: rgb(0xC4203C), Odd: rgb(0x0868A8),
+		Good:      rgb(0x087548), Warn: rgb(0x8F5A00), Bad: rgb(0xD00020), Odd: rgb(0x0868A8),
 	}
 }
 

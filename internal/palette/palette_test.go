@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -41,6 +42,19 @@ func TestTextIsReadableOnBothBackgrounds(t *testing.T) {
 					t.Errorf("%v on %v has a contrast of %.1f", ink, paper, ratio)
 				}
 			}
+		}
+	}
+}
+
+func TestHuesSurviveIn256Colours(t *testing.T) {
+	for _, dark := range []bool{true, false} {
+		p, seen := For(dark), map[color.Color]bool{}
+		for _, hue := range []color.Color{p.Accent, p.Good, p.Warn, p.Bad, p.Odd} {
+			shown := colorprofile.ANSI256.Convert(hue)
+			if r, g, b, _ := shown.RGBA(); r == g && g == b || seen[shown] {
+				t.Errorf("%v becomes %v, which is a grey or another hue's", hue, shown)
+			}
+			seen[shown] = true
 		}
 	}
 }

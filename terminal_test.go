@@ -104,7 +104,7 @@ func TestEditAsksBeforeAKeyMoves(t *testing.T) {
 	}
 }
 
-func TestAResultCannotDriveTheTerminalButAPipeGetsItWhole(t *testing.T) {
+func TestAResultCannotDriveTheTerminalButAFileGetsItWhole(t *testing.T) {
 	const text = "before\x1b]0;title\x07\u009b2Jafter"
 	u, server := newUser(t), mcptest.New(t, mcptest.Config{})
 	server.Handle("tools/call", func(json.RawMessage) (any, *mcptest.Error) {
@@ -116,8 +116,21 @@ func TestAResultCannotDriveTheTerminalButAPipeGetsItWhole(t *testing.T) {
 		term.Shows("before", "after")
 		term.NeverShowed("\x1b]0;", "\u009b")
 	}
-	if got := u.run("call", server.URL, "echo"); got != text+"\n" {
+	if got := u.run("call", server.URL, "echo"); got != "beforeafter\n" {
 		t.Errorf("piped: %q", got)
+	}
+	file, err := os.Create(filepath.Join(t.TempDir(), "result"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	cmd := u.command("call", server.URL, "echo")
+	cmd.Stdout = file
+	if err := cmd.Run(); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile(file.Name()); string(got) != text+"\n" {
+		t.Errorf("in a file: %q", got)
 	}
 }
 

@@ -110,10 +110,15 @@ func (a *app) printOutcome(o gateway.Outcome) error {
 	return exit(o.Exit())
 }
 
-// text prints a server's text: as it is into a pipe, and cleaned on a terminal.
+// text prints a server's text. Only a file gets it as it is: a pipe often ends
+// at a terminal, so it gets the line ends but no other control character.
 func (p *printer) text(text string) {
-	if p.terminal {
-		text = redact.Clean(text)
+	if !p.isFile() {
+		lines := strings.Split(text, "\r\n")
+		for i, line := range lines {
+			lines[i] = redact.Clean(line)
+		}
+		text = strings.Join(lines, "\r\n")
 	}
 	p.print(text)
 	if text != "" && !strings.HasSuffix(text, "\n") {

@@ -39,6 +39,15 @@ func newPrinter(file *os.File) *printer {
 	return p
 }
 
+func (p *printer) isFile() bool {
+	file, ok := p.w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
 // Write keeps the first error for lost, so that no caller has to check.
 func (p *printer) Write(b []byte) (int, error) {
 	if p.failed == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/fault"
 )
 
-// Entry is one finished call. Its text must already be masked.
+// Entry is one call, or one frame of a trace. Its text must already be masked.
 type Entry struct {
 	Time       time.Time `json:"time"`
 	Server     string    `json:"server"`
@@ -28,13 +28,20 @@ type Entry struct {
 	Text   string `json:"text,omitempty"`
 	Client string `json:"client,omitempty"`
 
-	// Params, Wire and Stderr are kept for a failure only. Params are kept whole
-	// or not at all, since a replay must not send something else; Wire keeps its
-	// shape and loses the ends of long strings.
+	// Params, Wire and Stderr are kept only for a failure, or if Traced is set.
+	// Params are kept whole or not at all, since a replay must not send something
+	// else; Wire keeps its shape and loses the ends of long strings.
 	Params json.RawMessage `json:"params,omitempty"`
 	Wire   json.RawMessage `json:"wire,omitempty"`
 	Stderr string          `json:"stderr,omitempty"`
-	// Truncated is set by the store if Params or Wire did not fit.
+	Traced bool            `json:"traced,omitempty"`
+
+	// An entry with a Direction, such as "from agent", is no call but a frame of
+	// a trace, which only Tail returns. Frame is shortened as Wire is.
+	Direction string          `json:"direction,omitempty"`
+	Frame     json.RawMessage `json:"frame,omitempty"`
+
+	// Truncated is set by the store if Params, Wire or Frame did not fit.
 	Truncated bool `json:"truncated,omitempty"`
 }
 
@@ -55,10 +62,10 @@ func (e Entry) line() []byte {
 	if math.IsNaN(e.MS) || math.IsInf(e.MS, 0) {
 		e.MS = 0
 	}
-	if e.Class == string(fault.OK) {
+	if e.Class == string(fault.OK) && !e.Traced {
 		e.Params, e.Wire, e.Stderr = nil, nil, ""
 	}
-	for _, label := range []*string{&e.Server, &e.ServerID, &e.Method, &e.Class, &e.Cause, &e.Client} {
+	for _, label := range []*string{&e.Server, &e.ServerID, &e.Method, &e.Class, &e.Cause, &e.Client, &e.Direction} {
 		*label = head(*label, labelCap)
 	}
 	e.Tool, e.Summary, e.Text = head(e.Tool, textCap), head(e.Summary, textCap), head(e.Text, textCap)
@@ -68,6 +75,9 @@ func (e Entry) line() []byte {
 	}
 	if !fits(e.Wire, wireCap) {
 		e.Wire, e.Truncated = shrink(e.Wire), true
+	}
+	if !fits(e.Frame, wireCap) {
+		e.Frame, e.Truncated = shrink(e.Frame), true
 	}
 	return append(marshal(e), '\n')
 }
@@ -129,4 +139,23 @@ func shorten(node any, limit int) any {
 func parseEntry(line []byte) (e Entry, ok bool) {
 	err := json.Unmarshal(line, &e)
 	return e, err == nil && !e.Time.IsZero()
+}
+
+// A selection is the entries that a reader wants: those of one server, or of
+// all if the id is empty, with or without frames.
+type selection struct {
+	serverID string
+	frames   bool
+}
+
+// reader parses a line if it is selected. Most of the others it tells unparsed.
+func (s selection) reader() func(line []byte) (Entry, bool) {
+	mention := bytes.Trim(marshal(s.serverID), `"`)
+	return func(line []byte) (Entry, bool) {
+		if !bytes.Contains(line, mention) {
+			return Entry{}, false
+		}
+		e, ok := parseEntry(line)
+		return e, ok && (s.serverID == "" || e.ServerID == s.serverID) && (s.frames || e.Direction == "")
+	}
 }

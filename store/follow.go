@@ -15,6 +15,7 @@ import (
 // Follower reads the journal as it grows. It is safe for concurrent use.
 type Follower struct {
 	journal *journal
+	parse   func(line []byte) (Entry, bool)
 
 	mu      sync.Mutex
 	closed  bool
@@ -23,19 +24,35 @@ type Follower struct {
 	read, seen int64
 }
 
-// Follow starts at the oldest entry that is kept, or at the next to be written.
+func (j *journal) follower(s selection) *Follower { return &Follower{journal: j, parse: s.reader()} }
+
+// Follow starts at the oldest call that is kept, or at the next to be written.
 func (s *Store) Follow(fromStart bool) *Follower {
-	f := &Follower{journal: s.journal}
-	if fromStart {
-		return f
-	}
-	if numbers, _ := s.journal.segments(); len(numbers) > 0 { // Next reports a failure
-		f.segment = numbers[len(numbers)-1]
-		if info, err := os.Stat(s.journal.path(f.segment)); err == nil {
-			f.read, f.seen = info.Size(), info.Size()
-		}
+	f := s.journal.follower(selection{})
+	if !fromStart {
+		numbers, _ := s.journal.segments() // Next reports a failure
+		f.skip(numbers)
 	}
 	return f
+}
+
+// skip moves past the last whole line. What follows it is still being written.
+func (f *Follower) skip(segments []int) {
+	if len(segments) == 0 {
+		return
+	}
+	f.segment = segments[len(segments)-1]
+	path := f.journal.path(f.segment)
+	info, err := os.Stat(path)
+	if err != nil {
+		return
+	}
+	f.read = info.Size()
+	_ = linesBackward(path, f.read, func(unfinished []byte) (more bool) { // the next reading reports a failure
+		f.read -= int64(len(unfinished))
+		return false
+	})
+	f.seen = f.read
 }
 
 // Next returns the entries written since it was last called, without waiting.
@@ -89,7 +106,7 @@ func (f *Follower) drain(entries []Entry) ([]Entry, error) {
 	whole := data[:bytes.LastIndexByte(data, '\n')+1]
 	f.read, f.seen = f.read+int64(len(whole)), f.read+int64(len(data))
 	for line := range bytes.Lines(whole) {
-		if e, ok := parseEntry(line); ok {
+		if e, ok := f.parse(line); ok {
 			entries = append(entries, e)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -121,41 +122,49 @@ func (j *journal) openWithRoom(segment, flag int) (*os.File, int64, error) {
 	return f, size, nil
 }
 
-// Recent returns the last n entries of the server with this id, or of all
+// Recent returns the last n calls of the server with this id, or of all
 // servers if it is empty, oldest first. It reads only as far back as it must.
 func (s *Store) Recent(serverID string, n int) ([]Entry, error) {
+	entries, _, err := s.Tail(serverID, n, false)
+	return entries, err
+}
+
+// Tail is Recent, with a Follower of the same server that goes on exactly where
+// the entries end. If frames is true, both include frames, which count towards n.
+func (s *Store) Tail(serverID string, n int, frames bool) ([]Entry, *Follower, error) {
 	numbers, err := s.journal.segments()
-	if err != nil || n <= 0 {
-		return nil, err
+	if err != nil {
+		return nil, nil, err
 	}
+	f := s.journal.follower(selection{serverID, frames})
+	f.skip(numbers)
 	var entries []Entry
-	mention := bytes.Trim(marshal(serverID), `"`)
 	collect := func(line []byte) (more bool) {
-		if bytes.Contains(line, mention) {
-			if e, ok := parseEntry(line); ok && (serverID == "" || e.ServerID == serverID) {
-				entries = append(entries, e)
-			}
+		if e, ok := f.parse(line); ok {
+			entries = append(entries, e)
 		}
 		return len(entries) < n
 	}
-	for i := len(numbers) - 1; i >= 0 && len(entries) < n; i-- {
+	for i, end := len(numbers)-1, f.read; i >= 0 && len(entries) < n; i, end = i-1, math.MaxInt64 {
 		path := s.journal.path(numbers[i])
-		if err := linesBackward(path, collect); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, fault.File("read", path, err)
+		if err := linesBackward(path, end, collect); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, nil, fault.File("read", path, err)
 		}
 	}
 	slices.Reverse(entries)
-	return entries, nil
+	return entries, f, nil
 }
 
-// linesBackward visits a file's lines from the last, until visit has had enough.
-func linesBackward(path string, visit func(line []byte) (more bool)) error {
+// linesBackward visits a file's lines from the last before limit, until visit
+// has had enough. The first is what follows the last newline.
+func linesBackward(path string, limit int64, visit func(line []byte) (more bool)) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = f.Close() }()
 	end, err := f.Seek(0, io.SeekEnd)
+	end = min(end, limit)
 	var rest []byte // the end of a line that begins in an earlier block
 	for end > 0 && err == nil {
 		block := make([]byte, min(end, readBlock), readBlock+len(rest))

@@ -68,6 +68,7 @@ func (s *Store) buryDead() {
 	}
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute && !s.Alive(entry.Name()) {
+			s.forgetCalls(entry.Name())
 			_ = os.Remove(filepath.Join(s.presenceDir(), entry.Name()))
 		}
 	}

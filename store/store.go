@@ -53,6 +53,8 @@ type Store struct {
 	mu       sync.Mutex
 	snapshot snapshot
 	presence presence
+
+	published published
 }
 
 // Open neither reads nor creates anything, so it is cheap.
@@ -82,6 +84,9 @@ func (s *Store) Path() string { return filepath.Join(s.configDir, "servers.json"
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.presence.lock != nil {
+		s.forgetCalls(s.presence.id)
+	}
 	s.presence.end()
 	return nil
 }

@@ -1,14 +1,18 @@
-# Sourced before every check: a throwaway home, processes that end with the
-# check, and assertions.
+# check.sh FILE runs one check, with a throwaway home, processes that end with
+# the check, and assertions.
+set -euo pipefail
 
+check=$1
 lib=$(dirname "${BASH_SOURCE[0]}")
 source "$lib/install.sh"
 source "$lib/servers.sh"
+source "$lib/clients.sh"
+source "$lib/offline.sh"
 
 unset MCPKNOCK_HOME DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY GNOME_KEYRING_CONTROL
-unset XDG_CONFIG_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME
+unset XDG_CONFIG_HOME XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME CLAUDE_CONFIG_DIR CODEX_HOME
 export HOME=$INTEROP_DIR/home XDG_RUNTIME_DIR=$INTEROP_DIR/run MCPKNOCK_SECRETS=file
-mkdir -m 700 "$HOME" "$XDG_RUNTIME_DIR"
+install -d -m 700 "$HOME" "$XDG_RUNTIME_DIR"
 cd "$HOME"
 
 mcpknock() { "$MCPKNOCK_BIN" "$@"; }
@@ -73,3 +77,5 @@ json() {
 
 # in_no_file TEXT holds if nothing in the throwaway home has the text.
 in_no_file() { ! grep -rlF -- "$1" "$HOME" || fail "the files above hold: $1"; }
+
+source "$check"

@@ -23,10 +23,13 @@ need_node() {
 	hash -r
 }
 
+npm_prefix() { echo "$MCPKNOCK_TOOLS/npm/${1//\//+}"; }
+
 # need_npm PACKAGE@VERSION puts the package's programs on the PATH.
 need_npm() {
 	need_node
-	local prefix=$MCPKNOCK_TOOLS/npm/${1//\//+}
+	local prefix
+	prefix=$(npm_prefix "$1")
 	if [[ ! -e $prefix/installed ]]; then
 		mkdir -p "$prefix"
 		with_real_home npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund "$1"

@@ -35,21 +35,32 @@ use_everything() {
 	json 'it.state == "closed" && it.class == "rejected"'
 }
 
-# start_secret_service gives the check a session bus of its own, with an
-# unlocked GNOME keyring on it.
-start_secret_service() {
-	need_debian dbus-run-session dbus-daemon
+# start_gate puts a server that wants a bearer key in front of $origin, and sets
+# $gate to its origin. It takes only the key last given to accept_key.
+start_gate() {
+	local log=$INTEROP_DIR/gate.log
+	background "$log" node "$lib/gate.mjs" "$origin" "$INTEROP_DIR/accepted-key"
+	await "the gate to listen" grep -q '^http' "$log"
+	gate=$(head -n 1 "$log")
+}
+
+accept_key() { printf %s "$1" >"$INTEROP_DIR/accepted-key"; }
+
+need_secret_service() {
+	need_debian dbus-daemon dbus-daemon
 	need_debian dbus-send dbus-bin
 	need_debian gnome-keyring-daemon gnome-keyring
 	need_debian secret-tool libsecret-tools
-	local address=$INTEROP_DIR/bus-address
-	# dbus-run-session ends the bus when its command ends, not when it is killed
-	# itself. So the command reads a pipe that closes with this check's shell.
-	exec {bus_lifeline}> >(dbus-run-session -- sh -c \
-		'echo "$DBUS_SESSION_BUS_ADDRESS" >"$1"; exec cat' sh "$address" >"$INTEROP_DIR/bus.log" 2>&1)
-	await "the session bus" test -s "$address"
-	DBUS_SESSION_BUS_ADDRESS=$(<"$address")
-	export DBUS_SESSION_BUS_ADDRESS
+}
+
+# start_secret_service gives the check a session bus of its own, with an
+# unlocked GNOME keyring on it.
+start_secret_service() {
+	need_secret_service
+	local socket=$XDG_RUNTIME_DIR/bus
+	background "$INTEROP_DIR/bus.log" dbus-daemon --session --nofork --address="unix:path=$socket"
+	await "the session bus" test -S "$socket"
+	export DBUS_SESSION_BUS_ADDRESS=unix:path=$socket
 
 	background "$INTEROP_DIR/keyring.log" gnome-keyring-daemon --foreground --unlock --components=secrets < <(printf test)
 	await "the keyring" secret_service_is_up

@@ -1,0 +1,23 @@
+# Sourced by scripts/bench and scripts/soak, which have set $root.
+
+fail() {
+	echo "$*" >&2
+	exit 2
+}
+
+case ${1:-} in
+-h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' "$0" && exit ;;
+esac
+[[ $(uname) == Linux ]] || fail "This reads /proc, so it needs Linux."
+
+# run_harness NAME FLAG... builds mcpknock and bench/NAME, and runs one on the other.
+run_harness() {
+	work=$(mktemp -d)
+	trap 'rm -rf "$work"' EXIT
+	if [[ -z ${MCPKNOCK_BIN:-} ]]; then
+		MCPKNOCK_BIN=$work/mcpknock
+		go build -C "$root" -o "$MCPKNOCK_BIN" .
+	fi
+	go build -C "$root" -o "$work/$1" "./bench/$1"
+	"$work/$1" -bin "$(realpath "$MCPKNOCK_BIN")" "${@:2}"
+}

@@ -3,11 +3,14 @@
 package bench
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -69,25 +72,50 @@ func BenchmarkPanelLatency(b *testing.B) {
 	reportLatency(b, 200, samples)
 }
 
-// BenchmarkPanelIdle takes a tenth of a second a round. The process's start
-// and end are in its figure, so it needs many rounds to be fair.
+// knockRound is the time in which the panel knocks once on every server.
+const knockRound = 15 * time.Second
+
+// BenchmarkPanelIdle lets the start and the first round's handshakes pass, and
+// measures the second round, whatever the benchtime.
 func BenchmarkPanelIdle(b *testing.B) {
 	for _, servers := range []int{4, 200} {
 		b.Run(strconv.Itoa(servers), func(b *testing.B) {
 			p := newProgram(b)
 			p.addCrowd(servers)
-			began := time.Now()
-			term, cmd := p.watch(crowdName(0))
-			for b.Loop() {
-				time.Sleep(100 * time.Millisecond)
+			_, cmd := p.watch(crowdName(0))
+			time.Sleep(knockRound + time.Second)
+			began, before := time.Now(), cpuTime(b, cmd.Process.Pid)
+			time.Sleep(knockRound)
+			share := (cpuTime(b, cmd.Process.Pid) - before).Seconds() / time.Since(began).Seconds()
+			for b.Loop() { // without it, the whole benchmark would be run again
 			}
-			term.Press("q")
-			term.Wait()
-			busy := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 			b.ReportMetric(0, "ns/op")
-			reportAgainst(b, 1, 100*busy.Seconds()/time.Since(began).Seconds(), "%-core")
+			reportAgainst(b, 1, 100*share, "%-core")
 		})
 	}
+}
+
+// cpuTime is what a running process has used, to a hundredth of a second.
+func cpuTime(b *testing.B, pid int) time.Duration {
+	b.Helper()
+	if stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); err == nil {
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		var user, system time.Duration
+		if _, err := fmt.Sscan(fields[11]+" "+fields[12], &user, &system); err != nil {
+			b.Fatal(err)
+		}
+		return (user + system) * 10 * time.Millisecond
+	}
+	// Where there is no /proc, ps prints such as 0:01.25.
+	out, err := exec.CommandContext(b.Context(), "ps", "-o", "time=", "-p", strconv.Itoa(pid)).Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	used, err := time.ParseDuration(strings.Replace(strings.TrimSpace(string(out)), ":", "m", 1) + "s")
+	if err != nil {
+		b.Fatal(err)
+	}
+	return used
 }
 
 func BenchmarkPanelKey(b *testing.B) {

@@ -71,3 +71,15 @@ func breakerWord(s Server) string {
 		return "closed"
 	}
 }
+
+// elapsed is a running call's age, in at most seven cells.
+func elapsed(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return "<1 s"
+	case d < 100*time.Second:
+		return fmt.Sprintf("%d s", int(d.Seconds()))
+	default:
+		return latency(d)
+	}
+}

@@ -16,14 +16,18 @@ const (
 	tookWidth = len(gap + "99 calls")
 	// leastText is the fewest cells in which a call's text is worth starting.
 	leastText = 8
+
+	runningGlyph = "▸"
 )
 
-// A run is a line of the history: one call, or blocked calls to one tool in a
-// row. An agent that hammers would otherwise push the cause out of view.
+// A run is a line of the history: one call, or blocked calls of one client to
+// one tool in a row. An agent that hammers would otherwise push
+// the cause out of view.
 type run struct {
-	Call  // the latest
-	count int
-	since time.Time
+	Call    // the latest
+	count   int
+	since   time.Time
+	running bool
 }
 
 // latestRuns returns at most limit runs, newest first.
@@ -32,7 +36,7 @@ func latestRuns(calls []Call, limit int) []run {
 	for _, call := range slices.Backward(calls) {
 		last := len(runs) - 1
 		switch {
-		case last >= 0 && call.Blocked && runs[last].Blocked && runs[last].Tool == call.Tool:
+		case last >= 0 && call.Blocked && runs[last].Blocked && runs[last].Tool == call.Tool && runs[last].Client == call.Client:
 			runs[last].count++
 			runs[last].since = call.Time
 		case len(runs) == limit:
@@ -44,37 +48,67 @@ func latestRuns(calls []Call, limit int) []run {
 	return runs
 }
 
-// history lists the latest calls, or the hints while there are none.
+// runningRuns gives the running calls at most limit lines, newest first. When
+// there are more, the oldest are shown, and the first line counts the rest.
+func runningRuns(calls []Call, limit int) []run {
+	var runs []run
+	for _, call := range slices.Backward(calls[:min(len(calls), limit)]) {
+		runs = append(runs, run{Call: Call{Time: call.Time, Tool: call.Tool, Client: call.Client}, running: true, count: 1})
+	}
+	if len(runs) > 0 {
+		runs[0].count += len(calls) - len(runs)
+	}
+	return runs
+}
+
+// history lists the running and the latest calls, or the hints while there are none.
 func (m Model) history(s Server, width, height int) []line {
 	var lines []line
-	if len(s.Calls) == 0 {
+	if len(s.Calls)+len(s.Running) == 0 {
 		for _, hint := range s.Hints {
 			lines = append(lines, m.advice(hint, width)...)
 		}
 		return m.atMost(lines, width, height)
 	}
-	runs := latestRuns(s.Calls, height)
-	tool, outcome := 0, 0
+	runs := runningRuns(s.Running, max((height+1)/2, height-len(s.Calls)))
+	runs = append(runs, latestRuns(s.Calls, height-len(runs))...)
+	client, tool, outcome := m.historyColumns(runs, width)
 	for _, r := range runs {
-		tool = max(tool, ansi.StringWidth(plain(r.Tool)))
-		outcome = max(outcome, ansi.StringWidth(m.outcome(r.Call).text))
-	}
-	// The outcome is the point of a line, so the tool's name gives way to it.
-	tool = max(min(tool, width/3, width-timeWidth-outcome-2*len(gap)), 1)
-	for _, r := range runs {
-		l := slices.Concat(
-			line{{text: clock(r.Time, m.snapshot.Now), color: m.colors.Muted}}.left(timeWidth+len(gap)),
+		l := line{{text: clock(r.Time, m.snapshot.Now), color: m.colors.Muted}}.left(timeWidth + len(gap))
+		if client > 0 {
+			l = append(append(l, line{{text: plain(r.Client), color: m.colors.Muted}}.left(client)...), span{text: gap})
+		}
+		l = slices.Concat(l,
 			line{{text: plain(r.Tool), color: m.colors.Text}}.left(tool),
 			line{{text: gap}},
-			line{m.outcome(r.Call)}.left(outcome),
+			line{m.outcome(r)}.left(outcome),
 		)
 		lines = append(lines, append(l, m.particulars(r, width-l.width())...).cut(width))
 	}
 	return lines
 }
 
+// historyColumns shares out the width. The outcome is the point of a line, so
+// the tool's name gives way to it, and the client's to both and to the time taken.
+func (m Model) historyColumns(runs []run, width int) (client, tool, outcome int) {
+	for _, r := range runs {
+		client = max(client, ansi.StringWidth(plain(r.Client)))
+		tool = max(tool, ansi.StringWidth(plain(r.Tool)))
+		outcome = max(outcome, ansi.StringWidth(m.outcome(r).text))
+	}
+	room := width - timeWidth - outcome - 2*len(gap)
+	tool = max(min(tool, width/3, room), 1)
+	if room = min(room-tool-tookWidth-len(gap), width/6); room < min(client, leastText) {
+		return 0, tool, outcome
+	}
+	return min(client, room), tool, outcome
+}
+
 // outcome never gives a blocked call a class: the server did not see it.
-func (m Model) outcome(call Call) span {
+func (m Model) outcome(call run) span {
+	if call.running {
+		return span{text: runningGlyph + " running", color: m.colors.Accent}
+	}
 	if call.Blocked {
 		return span{text: notSentGlyph + " not sent", color: m.colors.Muted}
 	}
@@ -86,6 +120,10 @@ func (m Model) outcome(call Call) span {
 func (m Model) particulars(r run, room int) line {
 	var took, text string
 	switch {
+	case r.running:
+		if took = elapsed(m.snapshot.Now.Sub(r.Time)); r.count > 1 {
+			text = fmt.Sprintf("and %d more", r.count-1)
+		}
 	case !r.Blocked:
 		took, text = latency(r.Took), plain(r.Text)
 	case r.count > 1:

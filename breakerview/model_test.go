@@ -77,6 +77,19 @@ func awkward() []Server {
 	return servers
 }
 
+// busy has two clients, and more running calls than there is room for.
+func busy() []Server {
+	servers := fleet()
+	for i := range servers[0].Calls {
+		servers[0].Calls[i].Client = []string{"claude-code", "codex"}[i%2]
+	}
+	for age := 9; age > 0; age-- {
+		servers[0].Running = append(servers[0].Running, Call{Time: noon.Add(time.Duration(-age) * time.Second), Tool: "export", Client: "codex"})
+	}
+	servers[4].Running = []Call{{Time: noon.Add(-3 * time.Minute), Tool: "read_file"}}
+	return servers
+}
+
 func crowd(n int) []Server {
 	servers, kinds := make([]Server, n), fleet()
 	for i := range servers {
@@ -115,6 +128,7 @@ func TestScreens(t *testing.T) {
 		"medium":   press(panel(110, 20, fleet()), tea.KeyDown),
 		"wide":     panel(160, 20, fleet()),
 		"narrow":   panel(44, 14, fleet()),
+		"busy":     panel(80, 20, busy()),
 		"tiny":     panel(24, 5, fleet()),
 		"awkward":  panel(80, 20, awkward()),
 		"crowd":    press(panel(80, 20, crowd(200)), tea.KeyPgDown, tea.KeyPgDown),
@@ -124,7 +138,7 @@ func TestScreens(t *testing.T) {
 }
 
 func TestItFillsItsRoomExactlyAtAnySize(t *testing.T) {
-	for _, servers := range [][]Server{nil, awkward()} {
+	for _, servers := range [][]Server{nil, awkward(), busy()} {
 		for width := 0; width < 200; width += 1 + width/8 {
 			for _, height := range []int{1, 2, 3, 4, 7, 8, 13, 30} {
 				lines := strings.Split(panel(width, height, servers).View(), "\n")

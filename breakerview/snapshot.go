@@ -33,11 +33,14 @@ type Server struct {
 	Checked time.Time
 	// Calls are its latest calls, oldest first.
 	Calls []Call
-	// Hints are shown in the place of Calls while there are none.
+	// Running are the calls that have not ended, oldest first. Only their Time,
+	// which is when they began, their Tool and their Client count.
+	Running []Call
+	// Hints are shown in the place of calls while there are none.
 	Hints []string
 }
 
-// Call is one finished call.
+// Call is one call.
 type Call struct {
 	// Time is shown in the location of the snapshot's Now.
 	Time time.Time
@@ -49,6 +52,8 @@ type Call struct {
 	Took    time.Duration
 	// Text says what went wrong, if anything did.
 	Text string
+	// Client is who made it, if that is known.
+	Client string
 }
 
 const (

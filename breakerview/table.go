@@ -2,6 +2,7 @@ package breakerview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpknock/mcpknock/internal/palette"
@@ -74,8 +75,8 @@ func (m Model) cell(s Server, c column, width int, selected bool) line {
 			cell.color = m.colors.Text
 		}
 	case callsColumn:
-		if len(s.Calls) > 0 {
-			return m.sparkline(s.Calls, width)
+		if len(s.Calls)+len(s.Running) > 0 {
+			return m.activity(s, width)
 		}
 		cell = span{text: "none yet", color: m.colors.Faint}
 	case medianColumn:
@@ -94,6 +95,18 @@ func (m Model) cell(s Server, c column, width int, selected bool) line {
 		cell.text = plain(s.Target)
 	}
 	return line{cell}
+}
+
+// activity is the sparkline, ending in the age of the oldest running call.
+func (m Model) activity(s Server, width int) line {
+	if len(s.Running) == 0 {
+		return m.sparkline(s.Calls, width)
+	}
+	mark := line{{text: runningGlyph + " " + elapsed(m.snapshot.Now.Sub(s.Running[0].Time)), color: m.colors.Accent}}
+	if room := width - mark.width() - 1; room > 0 && len(s.Calls) > 0 {
+		return slices.Concat(m.sparkline(s.Calls, room), line{blank(1)}, mark)
+	}
+	return mark
 }
 
 // outOfView counts the rows above and below those that are drawn.

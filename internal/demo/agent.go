@@ -17,6 +17,7 @@ const openingSpeed = 15
 type agent struct {
 	gateway *gateway.Gateway
 	host    *host
+	name    string
 
 	client   *gateway.Client
 	serverID string // whose client it is
@@ -58,7 +59,7 @@ func (a *agent) follow() {
 	}
 	a.hangUp()
 	if i >= 0 {
-		a.client, a.serverID = a.gateway.Client(servers[i], gateway.ClientOptions{Name: "demo"}), servers[i].ID
+		a.client, a.serverID = a.gateway.Client(servers[i], gateway.ClientOptions{Name: a.name}), servers[i].ID
 	}
 }
 

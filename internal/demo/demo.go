@@ -74,7 +74,7 @@ func (d *Demo) stage(ctx context.Context, beat time.Duration) (err error) {
 		} else if err := add(ctx, g, s, h); err != nil {
 			return err
 		}
-		a := &agent{gateway: g, host: h}
+		a := &agent{gateway: g, host: h, name: s.caller}
 		d.agents.Go(func() { a.play(ctx, s, beat) })
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 // A scene is one server and what happens to it.
 type scene struct {
 	name      string
+	caller    string // the client that its calls come from
 	tools     func(*mcp.Server)
 	key       string // the bearer token that it wants at first; "" for none
 	stateless bool   // which lets the SDK speak 2026-07-28
@@ -30,6 +31,7 @@ func scenes(tourKey string) []scene {
 	var (
 		listIssues = step{tool: "list_issues", arguments: `{"state":"open"}`}
 		getIssue   = step{tool: "get_issue", arguments: `{"number":12}`}
+		report     = step{tool: "build_report", arguments: `{}`}
 		findNotes  = step{tool: "search_notes", arguments: `{"query":"launch"}`}
 		badEdit    = step{tool: "edit_note", arguments: `{"old_text":"Launch on Monday","new_text":"Launch on Friday"}`}
 		otherEdit  = step{tool: "edit_note", arguments: `{"old_text":"Launch Tuesday","new_text":"Launch Friday"}`}
@@ -43,27 +45,27 @@ func scenes(tourKey string) []scene {
 		comeBack  = step{event: (*host).comeBack}
 	)
 	return []scene{{
-		name: "tracker", tools: trackerTools, stateless: true,
+		name: "tracker", caller: "coder", tools: trackerTools, stateless: true,
 		opening: times(5, listIssues, getIssue),
-		loop:    []step{listIssues, getIssue},
+		loop:    slices.Concat(times(1, report), times(3, listIssues, getIssue)),
 	}, {
 		// The agent repeats a bad edit. That tool is paused, its search is not, and
 		// each search earns it one more guess.
-		name: "notes", tools: notesTools, key: newKey(),
+		name: "notes", caller: "writer", tools: notesTools, key: newKey(),
 		opening: slices.Concat(times(6, findNotes), times(4, badEdit)),
 		loop:    slices.Concat(times(4, badEdit), times(1, findNotes), times(5, otherEdit), times(1, findNotes), times(1, badEdit)),
 	}, {
-		name: "mail", tools: mailTools, key: newKey(),
+		name: "mail", caller: "inbox-bot", tools: mailTools, key: newKey(),
 		opening: slices.Concat(times(6, listInbox), times(1, revokeKey), times(4, listInbox)),
 		loop:    []step{listInbox},
 	}, {
 		// It is back before the panel's fourth knock, and long before the
 		// cooldown is over, so it is plainly the knock that ends the lockout.
-		name: "search", tools: searchTools,
+		name: "search", caller: "coder", tools: searchTools,
 		opening: slices.Concat(times(6, searchDocs), times(1, goDown), times(3, searchDocs)),
 		loop:    slices.Concat(times(7, searchDocs), times(1, comeBack), times(12, searchDocs), times(1, goDown), times(3, searchDocs)),
 	}, {
-		name: "draw", tools: drawTools, key: tourKey, leftToAdd: true,
+		name: "draw", caller: "writer", tools: drawTools, key: tourKey, leftToAdd: true,
 		loop: []step{listBoards, drawShape},
 	}}
 }

@@ -27,6 +27,10 @@ func trackerTools(s *mcp.Server) {
 	addTool(s, reading("get_issue", "Read one issue."), 30*time.Millisecond, func(in issue, _ string) (string, error) {
 		return fmt.Sprintf("Issue %d is open.", in.Number), nil
 	})
+	// Slow enough to be watched while it runs.
+	addTool(s, reading("build_report", "Sum up the week's issues. It takes a while."), 6*time.Second, func(struct{}, string) (string, error) {
+		return "2 issues are open, and 7 were closed.", nil
+	})
 }
 
 func notesTools(s *mcp.Server) {
@@ -51,7 +55,7 @@ func notesTools(s *mcp.Server) {
 	addTool(s, editNote, 10*time.Millisecond, func(in edit, key string) (string, error) {
 		if !strings.Contains(note, in.OldText) {
 			// Careless on purpose: the screen shows the key masked.
-			return "", fmt.Errorf("old_text not found (by %s)", key)
+			return "", fmt.Errorf("no such text (by %s)", key)
 		}
 		return strings.Replace(note, in.OldText, in.NewText, 1), nil
 	})

@@ -18,7 +18,7 @@ const (
 	recallsPerStep = 16
 )
 
-// Call is a finished call, from the journal.
+// Call is a call from the journal, or one that is still running.
 type Call struct {
 	Time    time.Time
 	Tool    string
@@ -26,6 +26,7 @@ type Call struct {
 	Blocked bool
 	Took    time.Duration
 	Text    string
+	Client  string
 }
 
 // history is what the journal says of one server.
@@ -82,6 +83,7 @@ func (h history) with(entry store.Entry, now time.Time) history {
 		Tool:    cmp.Or(entry.Tool, entry.Method),
 		Class:   entry.Class,
 		Blocked: entry.Blocked,
+		Client:  entry.Client,
 		Took:    time.Duration(entry.MS * float64(time.Millisecond)),
 	}
 	if entry.Class != string(fault.OK) && !entry.Blocked {

@@ -27,6 +27,8 @@ type watched struct {
 	entry   store.Server
 	subject fault.Subject
 	status  gateway.Status
+	// client is kept while the server answers, so that a knock is one ping.
+	client *gateway.Client
 
 	// found is the latest knock's finding; its time is zero if there is none.
 	found finding
@@ -99,11 +101,29 @@ func (m *Monitor) startKnocks(ctx context.Context, now time.Time) {
 		if next == nil {
 			return
 		}
-		next.busy = true
-		m.knocking++
-		m.running.Go(func() {
-			m.findings <- finding{server: next, at: now, fault: m.gateway.Knock(ctx, next.entry)}
-		})
+		m.knock(ctx, next, now)
+	}
+}
+
+func (m *Monitor) knock(ctx context.Context, w *watched, now time.Time) {
+	w.busy = true
+	m.knocking++
+	// A command's process must not outlive the knock, so it gets no lasting client.
+	knock := func(ctx context.Context) *fault.Fault { return m.gateway.Knock(ctx, w.entry) }
+	if w.entry.URL != "" {
+		if w.client == nil {
+			w.client = m.gateway.Client(w.entry, gateway.ClientOptions{})
+		}
+		knock = w.client.Knock
+	}
+	m.running.Go(func() { m.findings <- finding{server: w, at: now, fault: knock(ctx)} })
+}
+
+// hangUp ends a server's session in the background, since it may be slow to answer.
+func (m *Monitor) hangUp(w *watched) {
+	if w != nil && w.client != nil {
+		m.running.Go(w.client.Close)
+		w.client = nil
 	}
 }
 
@@ -111,6 +131,9 @@ func (m *Monitor) note(found finding) {
 	m.knocking--
 	w := found.server
 	w.busy = false
+	if found.fault != nil {
+		m.hangUp(w) // whatever answers next may be another server
+	}
 	wait := knockEvery
 	if w.down {
 		w.attempts++

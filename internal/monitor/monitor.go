@@ -35,6 +35,8 @@ type Monitor struct {
 	second  int64 // of the latest step, as Unix time; 0 before the first
 	servers []*watched
 	calls   map[string]history // by server id
+	// unfinished are the running calls, by server id.
+	unfinished map[string][]Call
 	// listProblem and journalProblem are why those files cannot be read.
 	listProblem, journalProblem *fault.Fault
 	knocking                    int
@@ -88,6 +90,9 @@ func (m *Monitor) Run(ctx context.Context) {
 }
 
 func (m *Monitor) finish() {
+	for _, w := range m.servers {
+		m.hangUp(w)
+	}
 	m.running.Wait()
 	if m.journal != nil {
 		m.journal.Close()
@@ -110,7 +115,9 @@ func (m *Monitor) step(ctx context.Context) {
 	} else if newSecond {
 		m.countDown(now)
 	}
+	// A call that ends between these two is not shown twice over.
 	m.readJournal(now)
+	m.readRunning(now)
 	m.startKnocks(ctx, now)
 	if m.changed || m.aged && newSecond {
 		m.deliver()
@@ -154,13 +161,15 @@ func (m *Monitor) adopt(entries []store.Server, now time.Time) {
 	for i, entry := range entries {
 		w := known[entry.ID]
 		if w == nil || !w.entry.Equal(entry) {
+			m.hangUp(w)
 			w = &watched{entry: entry, subject: m.gateway.Subject(entry), due: due}
 			due = due.Add(apart)
 		}
 		m.servers[i] = w
 		delete(known, entry.ID)
 	}
-	for removed := range known {
+	for removed, w := range known {
+		m.hangUp(w)
 		delete(m.calls, removed)
 	}
 }
@@ -183,6 +192,7 @@ func (m *Monitor) deliver() {
 	}
 	for i, w := range m.servers {
 		picture.Servers[i] = w.picture(m.calls[w.entry.ID])
+		picture.Servers[i].Running = m.unfinished[w.entry.ID]
 	}
 	if reflect.DeepEqual(&picture, m.delivered) {
 		return

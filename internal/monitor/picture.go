@@ -41,6 +41,9 @@ type Server struct {
 	Checked time.Time
 	// Calls are the latest, oldest first.
 	Calls []Call
+	// Running are the slow calls that have not ended, oldest first. Took is
+	// their age in whole seconds.
+	Running []Call
 }
 
 // NeedsAttention reports whether anything is known to be wrong.

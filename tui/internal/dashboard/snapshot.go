@@ -32,19 +32,22 @@ func row(s monitor.Server, at time.Time) breakerview.Server {
 	for i, call := range s.Calls {
 		r.Calls[i] = breakerview.Call(call)
 	}
+	for _, call := range s.Running {
+		r.Running = append(r.Running, breakerview.Call(call))
+	}
 	return r
 }
 
 // hints say how calls get to a server that has had none.
 func (m *model) hints(name string) []string {
-	call := "mcpknock call " + name + " TOOL"
+	proxy := "mcpknock proxy " + name
 	if m.deps.Tour != nil {
 		// No other process knows the tour's store, so the command would fail.
-		return []string{"Outside the demo, calls from any terminal appear here: " + call}
+		return []string{"Outside the demo, an agent's calls appear here once its client runs: " + proxy}
 	}
 	return []string{
-		"Calls from any terminal appear here as they end.",
-		"Make the first one: " + call,
+		"To see an agent's calls here, have its client run: " + proxy,
+		"Or make one yourself: mcpknock call " + name + " TOOL",
 		"See its tools: mcpknock tools " + name,
 	}
 }

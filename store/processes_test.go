@@ -30,6 +30,7 @@ func playRole(role string) {
 			do(s.Append(call(name, n)))
 		}
 	case "victim":
+		s.Publish(call(name, 0))
 		fmt.Println(must(s.Presence()))
 		for n := 1; ; n++ {
 			must(s.Replace(name, keyed(name, fmt.Sprint(key, n))))
@@ -116,6 +117,7 @@ func killMidway(t *testing.T, s *Store, name string, after time.Duration) (ackno
 	if !lines.Scan() || !s.Alive(id) {
 		t.Fatal("the victim is not alive")
 	}
+	wantCalls(t, s.Running(), 0)
 	time.Sleep(after)
 	do(cmd.Process.Kill())
 	for more := true; more; more = lines.Scan() {
@@ -127,6 +129,7 @@ func killMidway(t *testing.T, s *Store, name string, after time.Duration) (ackno
 			t.Fatal("the victim is alive after its death")
 		}
 	}
+	wantCalls(t, s.Running())
 	_ = cmd.Wait()
 	return acknowledged
 }

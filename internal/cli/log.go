@@ -67,7 +67,7 @@ func (a *app) log(ctx context.Context, st *store.Store, s store.Server, o logOpt
 		return err
 	}
 	defer follower.Close()
-	view := &logView{out: a.out, json: a.json, wire: o.wire, named: s.ID != ""}
+	view := &logView{out: a.out, json: a.json, wire: o.wire, named: s.ID != "", reasons: map[string]reason{}}
 	view.show(entries)
 	if len(entries) == 0 && o.last > 0 && !a.json {
 		a.noCalls(s.Name, o.follow)

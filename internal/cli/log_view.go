@@ -28,7 +28,8 @@ type logView struct {
 	json, wire, named bool
 
 	widths   [4]int
-	previous store.Entry
+	previous time.Time
+	reasons  map[string]reason // the latest, by server id
 	// apart is true if the previous entry took several lines.
 	apart bool
 }
@@ -52,7 +53,7 @@ func (v *logView) show(entries []store.Entry) {
 		} else {
 			v.call(e)
 		}
-		v.previous = e
+		v.previous = e.Time
 	}
 }
 
@@ -83,12 +84,12 @@ func (v *logView) jsonLine(e store.Entry) {
 
 // separate sets off entries of several lines, and on a terminal other days.
 func (v *logView) separate(e store.Entry) {
-	if v.apart || v.hasWire(e) && !v.previous.Time.IsZero() {
+	if v.apart || v.hasWire(e) && !v.previous.IsZero() {
 		v.out.line("")
 	}
 	v.apart = v.hasWire(e)
 	day := func(t time.Time) string { return t.Local().Format("Monday 2 January 2006") }
-	if v.out.terminal && day(e.Time) != day(cmp.Or(v.previous.Time, time.Now())) {
+	if v.out.terminal && day(e.Time) != day(cmp.Or(v.previous, time.Now())) {
 		v.out.line(v.out.faint("── " + day(e.Time)))
 	}
 }
@@ -153,17 +154,22 @@ func (v *logView) call(e store.Entry) {
 	}
 }
 
-// why is what went wrong. On a terminal, a run of like failures says it once.
+// A reason is why a call to a tool failed. All blocked calls have the same,
+// though their sentences count down.
+type reason struct{ tool, text string }
+
+// why is what went wrong. On a terminal, a server's like failures in a row say it once.
 func (v *logView) why(e store.Entry) string {
-	said := func(e store.Entry) string {
-		return cell(cmp.Or(e.Text, strings.TrimPrefix(e.Summary, e.Server+" is "+e.Class+": ")))
+	text := cell(cmp.Or(e.Text, e.Summary))
+	latest := reason{e.Tool, text}
+	if e.Blocked {
+		latest.text = "not sent"
 	}
-	last := v.previous
-	again := last.ServerID == e.ServerID && last.Tool == e.Tool && (last.Blocked && e.Blocked || said(last) == said(e))
-	if again && v.out.terminal && !v.wire {
+	again := v.reasons[e.ServerID] == latest
+	if v.reasons[e.ServerID] = latest; again && v.out.terminal && !v.wire {
 		return ""
 	}
-	return said(e)
+	return text
 }
 
 func (v *logView) callWire(e store.Entry) {

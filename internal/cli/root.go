@@ -20,7 +20,7 @@ func (a *app) commands() []commandGroup {
 			a.addCommand(), a.authCommand(), a.listCommand(), a.showCommand(), a.editCommand(), a.removeCommand(),
 		}},
 		{"Debugging", []*cobra.Command{a.probeCommand(), a.toolsCommand(), a.callCommand()}},
-		{"Breaker", []*cobra.Command{a.statusCommand(), a.watchCommand(), a.resetCommand()}},
+		{"Breaker", []*cobra.Command{a.statusCommand(), a.watchCommand(), a.logCommand(), a.resetCommand(), a.proxyCommand()}},
 		{"More", []*cobra.Command{a.demoCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }

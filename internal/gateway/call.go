@@ -32,6 +32,9 @@ type Call struct {
 	Progress func(Progress)
 	// Peer hears what else the server sends about the call, and answers its questions.
 	Peer upstream.Peer
+	// Round, if set, takes a whole input_required result in Peer's stead, and
+	// returns the params to call with again, or nil to give up.
+	Round func(ctx context.Context, result json.RawMessage) json.RawMessage
 }
 
 // Progress is how far a call has come.
@@ -83,10 +86,12 @@ func (c *Client) Call(ctx context.Context, call Call) Outcome {
 	c.guessArguments(r, &call)
 	decision := c.admit(r, call)
 	if !decision.Send {
-		return c.finish(r, call, blocked(decision.Block), nil, nil)
+		return c.finish(r, call, c.blocked(decision.Block), nil, nil)
 	}
 	losses := c.losses.Load()
+	done := c.g.running(r.server, r.shown(call.Name), c.name())
 	reply := c.perform(upstream.WithTape(ctx, tape), r, &call)
+	done()
 	c.record(r, decision.Ticket, reply.Fault, losses)
 	return c.finish(r, call, c.outcome(r, reply, begun), reply.Fault, tape)
 }
@@ -123,11 +128,13 @@ func (c *Client) record(r *route, ticket breaker.Ticket, f *fault.Fault, losses 
 	})
 }
 
-func blocked(b *breaker.Block) Outcome {
-	return Outcome{
-		Class: b.Fault.Class(), Cause: b.Fault.Cause, Summary: b.Summary, Next: append(b.Next, b.Override),
-		Blocked: true, RetryInS: seconds(b.RetryIn),
+func (c *Client) blocked(b *breaker.Block) Outcome {
+	o := Outcome{Class: b.Fault.Class(), Cause: b.Fault.Cause, Summary: b.Summary, Next: b.Next, Blocked: true, RetryInS: seconds(b.RetryIn)}
+	// An agent is not told how to get past what is there to hold it back.
+	if c.options.Relay == nil {
+		o.Next = append(o.Next, b.Override)
 	}
+	return o
 }
 
 func (c *Client) outcome(r *route, reply upstream.Reply, begun time.Time) Outcome {
@@ -141,7 +148,7 @@ func (c *Client) outcome(r *route, reply upstream.Reply, begun time.Time) Outcom
 	}
 	o.Cause, o.HTTPStatus, o.Stderr = f.Cause, f.Status, f.Stderr
 	o.Summary, o.Next, o.RetryInS = f.Summary(r.about), f.Next(r.about), seconds(f.RetryAfter)
-	if o.Class == fault.Auth {
+	if o.Class == fault.Auth && c.options.Relay == nil {
 		o.Credentials, _ = c.g.Credentials(r.server) // if they cannot be read, f says so
 	}
 	return o
@@ -155,12 +162,15 @@ func (c *Client) finish(r *route, call Call, o Outcome, f *fault.Fault, tape *up
 	entry := store.Entry{
 		Time: c.g.now(), Server: r.server.Name, ServerID: r.server.ID, Method: call.Method, Tool: r.shown(call.Name),
 		Class: string(o.Class), Cause: string(o.Cause), HTTPStatus: o.HTTPStatus, MS: o.MS, Blocked: o.Blocked,
-		Summary: o.Summary, Client: c.options.Name,
+		Summary: o.Summary, Client: c.name(), Traced: c.options.Relay != nil && c.options.Relay.Trace,
 	}
-	if o.Class != fault.OK && o.Class != fault.Cancelled && r.masker != nil {
+	if failed := o.Class != fault.OK && o.Class != fault.Cancelled; (failed || entry.Traced) && r.masker != nil {
 		entry.Params, entry.Stderr = r.masker.JSON(call.bareParams().Encode()), o.Stderr
 		if f != nil {
-			entry.Text, entry.Wire = f.Text, rpc.Marshal(tape.Exchanges(r.masker))
+			entry.Text = f.Text
+		}
+		if tape != nil {
+			entry.Wire = rpc.Marshal(tape.Exchanges(r.masker))
 		}
 	}
 	// The caller's answer matters more than its record.

@@ -24,6 +24,10 @@ type ClientOptions struct {
 	Timeout time.Duration
 	// Stderr hears each line, masked, that the server's command prints there.
 	Stderr func(line string)
+	// Identity is what the server is told of the caller.
+	Identity upstream.Identity
+	// Relay makes the client one that stands between an agent and the server.
+	Relay *Relay
 }
 
 // Client makes requests of one server. It connects when it must, and again when
@@ -31,7 +35,7 @@ type ClientOptions struct {
 // concurrent use.
 type Client struct {
 	g       *Gateway
-	options ClientOptions
+	options ClientOptions // Name and Identity are guarded by mu
 	// follows is true if the stored entry is read before each request, and
 	// gated if calls pass the stored entry's breaker.
 	follows, gated bool
@@ -47,6 +51,10 @@ type Client struct {
 	link   *link
 	links  []*link // all that are open, retired ones included
 	closed bool
+	// previous is the latest link, and crashes counts those in a row that ended
+	// without having answered a request.
+	previous *link
+	crashes  int
 }
 
 // A route is a server as it was resolved once.

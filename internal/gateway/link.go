@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/rpc"
@@ -20,6 +22,8 @@ type link struct {
 	session *upstream.Session
 	fault   *fault.Fault
 	users   int // guarded by the client's lock
+	// served is true once the server has answered a request of ours on it.
+	served atomic.Bool
 }
 
 func (l *link) isReady() bool {
@@ -52,6 +56,9 @@ func (c *Client) withSession(ctx context.Context, r *route, request func(*upstre
 		}
 		reply := request(l.session)
 		// A server that does not even answer a knock is started or met afresh.
+		if reply.Message != nil {
+			l.served.Store(true)
+		}
 		c.release(l, reply.Unsent || reply.Fault != nil && reply.Fault.Cause == fault.Timeout)
 		if !reply.Unsent || attempt > 0 {
 			return reply
@@ -92,19 +99,49 @@ func (c *Client) acquire(ctx context.Context, r *route) (*link, *fault.Fault) {
 func (c *Client) connect(ctx context.Context, r *route) *link {
 	ctx, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	l := &link{route: r, abandon: abandon, ready: make(chan struct{})}
-	c.links = append(c.links, l)
+	options, pause := upstream.Options{Identity: c.options.Identity, Stderr: c.options.Stderr}, c.backoff(r)
+	c.options.Relay.configure(&options, r.masker)
+	c.links, c.previous = append(c.links, l), l
 	c.background.Go(func() {
 		defer close(l.ready)
-		known := c.g.recall(r.server).detected()
-		l.session, l.fault = upstream.Connect(ctx, r.target, upstream.Options{Known: known, Stderr: c.options.Stderr})
-		if l.fault != nil || !c.gated {
+		if pause > 0 && !upstream.Sleep(ctx, pause) {
+			l.fault = &fault.Fault{Cause: fault.Interrupted}
 			return
 		}
-		if info := l.session.Info(); known != (upstream.Detected{Transport: info.Transport, Protocol: info.Protocol}) {
-			c.g.note(r.server, detectedNote(info.Transport, info.Protocol))
+		options.Known = c.g.recall(r.server).detected()
+		if l.session, l.fault = upstream.Connect(ctx, r.target, options); l.fault == nil {
+			c.connected(r, l.session, options.Known)
 		}
 	})
 	return l
+}
+
+// backoff is the pause before a command is started again. The first restart is
+// immediate, and so is any after a change or after a command that did some work.
+func (c *Client) backoff(r *route) time.Duration {
+	const first, longest = 250 * time.Millisecond, 4 * time.Second
+	last := c.previous
+	if last == nil || last.route != r || len(r.target.Command) == 0 || last.served.Load() {
+		c.crashes = 0
+		return 0
+	}
+	if c.crashes++; c.crashes == 1 {
+		return 0
+	}
+	return min(first<<min(c.crashes-2, 8), longest)
+}
+
+func (c *Client) connected(r *route, session *upstream.Session, known upstream.Detected) {
+	info := session.Info()
+	news := detectedNote(info.Transport, info.Protocol)
+	relay := c.options.Relay
+	if relay != nil {
+		news[greeting] = r.masker.JSON(info.Greeting)
+		relay.Connected(session)
+	}
+	if c.gated && (relay != nil || known != upstream.Detected{Transport: info.Transport, Protocol: info.Protocol}) {
+		c.g.note(r.server, news)
+	}
 }
 
 func (c *Client) release(l *link, retire bool) {

@@ -15,7 +15,11 @@ import (
 // masked, and good only for the address and credential that it was seen with.
 type memory rpc.Object
 
-const seenWith = "seen_with"
+// Members of a memory, beside the lists.
+const (
+	seenWith = "seen_with"
+	greeting = "greeting"
+)
 
 func fingerprint(data []byte) string {
 	sum := sha256.Sum256(data)

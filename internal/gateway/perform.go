@@ -78,6 +78,9 @@ func (c *Client) send(ctx context.Context, r *route, call *Call, params json.Raw
 // tool from an absent server.
 func timed(ctx context.Context, r *route, session *upstream.Session, request upstream.Request, call *Call) upstream.Reply {
 	limit := cmp.Or(r.target.Timeout, callTimeout)
+	if upstream.KindOf(request.Method) != "" {
+		limit = cmp.Or(r.target.Timeout, listTimeout)
+	}
 	limited, clock := startClock(ctx, limit, max(limit, longestCall))
 	defer clock.stop()
 	request.Peer = watched(call, clock, r.masker)
@@ -100,6 +103,7 @@ func timed(ctx context.Context, r *route, session *upstream.Session, request ups
 // watched is the call's peer, with progress renewing its time and a question
 // stopping the clock.
 func watched(call *Call, clock *callClock, masker *redact.Masker) upstream.Peer {
+	own := masked(call.Peer, masker)
 	peer := upstream.Peer{Notify: func(m *rpc.Message) {
 		if m.Method == rpc.Progress {
 			clock.renew()
@@ -109,35 +113,56 @@ func watched(call *Call, clock *callClock, masker *redact.Masker) upstream.Peer 
 				call.Progress(p)
 			}
 		}
-		if call.Peer.Notify != nil {
-			m.Params = masker.JSON(m.Params)
-			call.Peer.Notify(m)
+		if own.Notify != nil {
+			own.Notify(m)
 		}
 	}}
-	if call.Peer.Ask != nil {
+	if own.Ask != nil {
 		peer.Ask = func(ctx context.Context, m *rpc.Message) *rpc.Message {
 			defer clock.pause()()
-			m.Params = masker.JSON(m.Params)
-			return call.Peer.Ask(ctx, m)
+			return own.Ask(ctx, m)
 		}
 	}
 	return peer
+}
+
+// masked is a peer that hears no secret.
+func masked(peer upstream.Peer, masker *redact.Masker) (safe upstream.Peer) {
+	if peer.Notify != nil {
+		safe.Notify = func(m *rpc.Message) {
+			m.Params = masker.JSON(m.Params)
+			peer.Notify(m)
+		}
+	}
+	if peer.Ask != nil {
+		safe.Ask = func(ctx context.Context, m *rpc.Message) *rpc.Message {
+			m.Params = masker.JSON(m.Params)
+			return peer.Ask(ctx, m)
+		}
+	}
+	return safe
 }
 
 // nextRound answers the questions of an input_required result, and returns the
 // params to call with again.
 func nextRound(ctx context.Context, r *route, call *Call, params, result json.RawMessage, round int) (json.RawMessage, *fault.Fault) {
 	asked := rpc.Members(result)
+	if call.Round != nil {
+		next := rpc.Members(call.Round(ctx, r.masker.JSON(result)))
+		if next == nil {
+			return nil, &fault.Fault{Cause: fault.Interrupted}
+		}
+		// Masking may have touched the state, which must go back as it came.
+		return next.With("requestState", asked.Value("requestState")).Encode(), nil
+	}
 	questions := asked.Object("inputRequests")
 	next := rpc.Members(params).With("requestState", asked.Value("requestState")).With("inputResponses", nil)
 	if len(questions) == 0 {
 		// The server only wants to be asked again, which must not become a busy loop.
-		select {
-		case <-time.After(min(time.Duration(round)*100*time.Millisecond, 2*time.Second)):
-			return next.Encode(), nil
-		case <-ctx.Done():
+		if !upstream.Sleep(ctx, min(time.Duration(round)*100*time.Millisecond, 2*time.Second)) {
 			return nil, &fault.Fault{Cause: fault.Interrupted}
 		}
+		return next.Encode(), nil
 	}
 	answers := rpc.Object{}
 	for _, key := range slices.Sorted(maps.Keys(questions)) {

@@ -157,8 +157,8 @@ func isFinal(r Reply) bool {
 }
 
 func (s *Session) preferred() string {
-	if slices.Contains(rpc.Legacy, s.options.Prefer) {
-		return s.options.Prefer
+	if slices.Contains(rpc.Legacy, s.options.Identity.Version) {
+		return s.options.Identity.Version
 	}
 	return rpc.Legacy[0]
 }
@@ -177,7 +177,7 @@ var versionWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // initialize offers a version. A server should answer with its own, but some
 // refuse instead, so older ones are offered in turn.
 func (s *Session) initialize(ctx context.Context, version string) Reply {
-	info, capabilities := s.identity()
+	info, capabilities := s.identity(false)
 	offer := func(version string) Reply {
 		params := rpc.Object{"protocolVersion": rpc.String(version), "clientInfo": info, "capabilities": capabilities}
 		return s.current().roundTrip(ctx, s.newRequest(rpc.Initialize, params.Encode()))

@@ -31,17 +31,18 @@ func (s *Session) track(r *Request) (done func()) {
 }
 
 // incoming takes a message from a stream that all requests share. Progress
-// names its request. A question does not, so it goes to the latest request that
-// can answer one.
+// and a subscription's news name their request. A question does not, so it goes
+// to the latest request that can answer one.
 func (s *Session) incoming(m *rpc.Message) {
-	token := ""
+	params := rpc.Members(m.Params)
+	token, subscription := "", rpc.Key(params.Object("_meta").Value(rpc.MetaSubscription))
 	if m.Method == rpc.Progress {
-		token = rpc.Key(rpc.Members(m.Params).Value("progressToken"))
+		token = rpc.Key(params.Value("progressToken"))
 	}
 	var about *Request
 	s.mu.Lock()
 	for _, r := range s.running {
-		if token != "" && token == r.progressToken || m.IsRequest() && r.Peer.Ask != nil {
+		if token != "" && token == r.progressToken || subscription == r.id || m.IsRequest() && r.Peer.Ask != nil {
 			about = r
 		}
 	}

@@ -23,6 +23,16 @@ const (
 	Prompts   Kind = "prompts"
 )
 
+// KindOf is the list that a method asks for, or "".
+func KindOf(method string) Kind {
+	for _, k := range []Kind{Tools, Resources, Templates, Prompts} {
+		if k.method() == method {
+			return k
+		}
+	}
+	return ""
+}
+
 func (k Kind) method() string {
 	if k == Templates {
 		return "resources/templates/list"

@@ -3,6 +3,7 @@ package upstream
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -19,12 +20,8 @@ import (
 // Options say how to connect, and who hears what the server sends unasked.
 type Options struct {
 	// Known is what an earlier session found. It is tried first.
-	Known Detected
-	// ClientInfo and Capabilities are declared to the server; by default, as
-	// mcpknock with none.
-	ClientInfo, Capabilities json.RawMessage
-	// Prefer is the version to ask for in initialize; by default, the newest.
-	Prefer string
+	Known    Detected
+	Identity Identity
 	// Listen opens the optional GET stream of an older HTTP server.
 	Listen bool
 	// Peer hears what belongs to no request.
@@ -32,7 +29,23 @@ type Options struct {
 
 	Step   func(Step)
 	Stderr func(line string)
+	// Warn hears the first warning of each kind.
+	Warn func(fault.Warning)
 }
+
+// Identity is what the client declares of itself. The zero Identity is
+// mcpknock, with no capabilities.
+type Identity struct {
+	Info, Capabilities json.RawMessage
+	// Version is the one to ask for in initialize; by default, the newest.
+	Version string
+}
+
+// Cancellation, as the cause of a context's end, gives the params of the
+// notification that tells the server so.
+type Cancellation struct{ Params json.RawMessage }
+
+func (Cancellation) Error() string { return "cancelled by the client" }
 
 // Detected is how a server is spoken to.
 type Detected struct {
@@ -80,7 +93,7 @@ type Request struct {
 	// Peer hears what the server sends about this request.
 	Peer Peer
 
-	progressToken string
+	id, progressToken string
 }
 
 // Info is what the handshake found.
@@ -95,6 +108,9 @@ func (s *Session) Masker() *redact.Masker { return s.masker }
 
 // Ended is closed once the server has ended the session.
 func (s *Session) Ended() <-chan struct{} { return s.current().ended() }
+
+// Life ends when the session is closed.
+func (s *Session) Life() context.Context { return s.life }
 
 // Stderr is the end of what the server's command has printed, if it has one.
 func (s *Session) Stderr() string {
@@ -113,10 +129,15 @@ func (s *Session) Warnings() []fault.Warning {
 
 // warn notes the first warning of each code.
 func (s *Session) warn(code, message string) {
+	warning := fault.Warning{Code: code, Message: message}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !slices.ContainsFunc(s.warnings, func(w fault.Warning) bool { return w.Code == code }) {
-		s.warnings = append(s.warnings, fault.Warning{Code: code, Message: message})
+	first := !slices.ContainsFunc(s.warnings, func(w fault.Warning) bool { return w.Code == code })
+	if first {
+		s.warnings = append(s.warnings, warning)
+	}
+	s.mu.Unlock()
+	if first && s.options.Warn != nil {
+		s.options.Warn(warning)
 	}
 }
 
@@ -140,20 +161,29 @@ func (s *Session) shown(text string, runes int) string {
 // Do makes a request, and tells the server if ctx ends first.
 func (s *Session) Do(ctx context.Context, r Request) Reply {
 	params := rpc.Members(r.Params)
-	out := s.newRequest(r.Method, r.Params)
-	if s.modern() {
+	meta := params.Object("_meta")
+	var out outgoing
+	switch {
+	case s.modern():
 		out = s.modernRequest(r.Method, params)
-		if r.Method == rpc.CallTool {
-			mirrorArguments(out.header, r.Tool, params["arguments"])
+		mirrorArguments(out.header, r.Tool, params["arguments"])
+	case meta.Has(rpc.MetaVersion):
+		// An older session has heard all this in its handshake.
+		for _, key := range []string{rpc.MetaClientInfo, rpc.MetaCapabilities, rpc.MetaLogLevel} {
+			delete(meta, key)
 		}
+		out = s.newRequest(r.Method, rpc.WithMeta(params.With("_meta", meta.Encode()).Encode(), rpc.MetaVersion, nil))
+	default:
+		out = s.newRequest(r.Method, r.Params)
 	}
-	r.progressToken = rpc.Key(params.Object("_meta").Value("progressToken"))
+	r.id, r.progressToken = rpc.Key(out.ID), rpc.Key(meta.Value("progressToken"))
 	out.related = func(m *rpc.Message) { s.dispatch(m, &r) }
 	defer s.track(&r)()
 
 	reply := s.current().roundTrip(ctx, out)
 	if reply.Message == nil && ctx.Err() != nil {
-		s.cancel(out.ID)
+		why, _ := errors.AsType[Cancellation](context.Cause(ctx))
+		s.cancel(rpc.Members(why.Params).With("requestId", out.ID).Encode())
 	}
 	return s.judge(reply, r.Method)
 }
@@ -205,7 +235,7 @@ func (s *Session) newRequest(method string, params json.RawMessage) outgoing {
 func (s *Session) modernRequest(method string, params rpc.Object) outgoing {
 	meta := params.Object("_meta").With(rpc.MetaVersion, rpc.String(rpc.Modern))
 	if !meta.Has(rpc.MetaCapabilities) {
-		meta[rpc.MetaClientInfo], meta[rpc.MetaCapabilities] = s.identity()
+		meta[rpc.MetaClientInfo], meta[rpc.MetaCapabilities] = s.identity(true)
 	}
 	out := s.newRequest(method, params.With("_meta", meta.Encode()).Encode())
 	out.header.Set(versionHeader, rpc.Modern)
@@ -218,15 +248,11 @@ func (s *Session) modernRequest(method string, params rpc.Object) outgoing {
 	return out
 }
 
-func (s *Session) identity() (info, capabilities json.RawMessage) {
-	info, capabilities = s.options.ClientInfo, s.options.Capabilities
-	if info == nil {
+func (s *Session) identity(modern bool) (info, capabilities json.RawMessage) {
+	if info = s.options.Identity.Info; info == nil {
 		info = rpc.Object{"name": rpc.String("mcpknock"), "version": rpc.String(build.Version())}.Encode()
 	}
-	if capabilities == nil {
-		capabilities = json.RawMessage("{}")
-	}
-	return info, capabilities
+	return info, rpc.ForEra(s.options.Identity.Capabilities, modern)
 }
 
 func (s *Session) protocolHeader() http.Header {
@@ -239,7 +265,7 @@ func (s *Session) protocolHeader() http.Header {
 
 // cancel tells the server that nobody waits for a request any more. On modern
 // HTTP, closing the request has already said so.
-func (s *Session) cancel(id json.RawMessage) {
+func (s *Session) cancel(params json.RawMessage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed || s.info.Protocol == rpc.Modern && s.info.Transport == HTTP {
@@ -249,7 +275,7 @@ func (s *Session) cancel(id json.RawMessage) {
 		ctx, done := context.WithTimeout(s.life, goodbyeWait)
 		defer done()
 		// A server that misses this only does needless work.
-		_ = s.Notify(ctx, rpc.Cancelled, rpc.Object{"requestId": id}.Encode())
+		_ = s.Notify(ctx, rpc.Cancelled, params)
 	})
 }
 

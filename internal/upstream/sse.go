@@ -38,7 +38,7 @@ func openSSE(ctx context.Context, e *endpoint, s *Session) (*sse, *fault.Fault) 
 	}
 	go func() {
 		defer resp.Body.Close()
-		t.pump(stream, s.incoming)
+		t.pump(stream, s)
 		t.end(&fault.Fault{Cause: fault.Reset})
 	}()
 	return t, nil

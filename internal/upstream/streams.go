@@ -25,7 +25,7 @@ func (t *streamable) readStream(ctx context.Context, body io.Reader, out outgoin
 	stream := newEvents(body)
 	answer, f := t.readEvents(ctx, stream, out)
 	for idle := 0; f != nil && f.Cause == fault.Reset && stream.lastID != "" && !t.session.modern() && idle < maxIdleResumes; idle++ {
-		if !sleep(ctx, cmp.Or(stream.retry, defaultRetry)) {
+		if !Sleep(ctx, cmp.Or(stream.retry, defaultRetry)) {
 			return nil, contextFault(ctx)
 		}
 		resp, refused := t.get(ctx, stream.lastID)
@@ -66,7 +66,7 @@ func (t *streamable) readEvents(ctx context.Context, stream *events, out outgoin
 		if err != nil && rpc.Key(rpc.SniffID(e.data)) == rpc.Key(out.ID) {
 			return nil, &fault.Fault{Cause: fault.MalformedReply}
 		}
-		garbled = garbled || (err != nil && (e.name == "" || e.name == "message"))
+		garbled = err != nil && t.session.garbled(e) || garbled
 		if answer := t.pick(messages, out, false); answer != nil {
 			return answer, nil
 		}
@@ -105,7 +105,7 @@ func (e *endpoint) openStream(ctx context.Context, r httpRequest) (*http.Respons
 }
 
 // listen keeps the optional GET stream open, for what the server sends unasked.
-// No failure of it ends the session.
+// Its failure ends the session only if it says that the session is gone.
 func (t *streamable) listen() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -117,23 +117,27 @@ func (t *streamable) listen() {
 
 func (t *streamable) keepListening(ctx context.Context) {
 	const slowest = 15 * time.Second
-	lastID, pause := "", defaultRetry
+	lastID, pause, worked := "", defaultRetry, false
 	for !isClosed(t.lost) {
 		resp, f := t.get(ctx, lastID)
 		switch class := f.Class(); {
 		case f == nil:
 			stream, opened := newEvents(resp.Body), time.Now()
-			t.box.pump(stream, t.session.incoming)
+			t.box.pump(stream, t.session)
 			resp.Body.Close()
-			lastID = cmp.Or(stream.lastID, lastID)
+			lastID, worked = cmp.Or(stream.lastID, lastID), true
 			if time.Since(opened) > slowest || stream.retry > 0 {
 				pause = cmp.Or(stream.retry, defaultRetry)
 			}
+		case worked && f.Status == http.StatusNotFound:
+			t.lose()
+			t.box.end(&fault.Fault{Cause: fault.Reset})
+			return
 		case class != fault.Unreachable && class != fault.Throttled && f.Status != http.StatusConflict:
 			t.box.end(&fault.Fault{Cause: fault.MalformedReply, Status: http.StatusAccepted, Detail: "it accepted the request but never answered it"})
 			return
 		}
-		if !sleep(ctx, pause) {
+		if !Sleep(ctx, pause) {
 			return
 		}
 		pause = min(2*pause, slowest)
@@ -141,7 +145,7 @@ func (t *streamable) keepListening(ctx context.Context) {
 }
 
 // pump routes a shared event stream's messages until it ends.
-func (m *mailbox) pump(stream *events, incoming func(*rpc.Message)) {
+func (m *mailbox) pump(stream *events, s *Session) {
 	for {
 		e, err := stream.next()
 		if err != nil && !errors.Is(err, rpc.ErrTooLarge) {
@@ -151,15 +155,25 @@ func (m *mailbox) pump(stream *events, incoming func(*rpc.Message)) {
 		if err == nil {
 			messages, err = rpc.Parse(e.data)
 		}
-		if err != nil {
-			m.unreadable(e.data, err)
+		if err != nil && !m.unreadable(e.data, err) {
+			s.garbled(e)
 		}
-		m.route(messages, incoming)
+		m.route(messages, s.incoming)
 	}
 }
 
-// sleep reports whether the whole time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
+// garbled warns of an event that should have been a message, and reports
+// whether it should have been. One with another name is a keep-alive.
+func (s *Session) garbled(e event) bool {
+	if e.name != "" && e.name != "message" {
+		return false
+	}
+	s.warn("bad_event", "The server sends events that are not JSON-RPC. They were skipped; strict clients may fail.")
+	return true
+}
+
+// Sleep reports whether the whole time passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {

@@ -1,0 +1,127 @@
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/build"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+)
+
+// Agents give a server about 10 s to start, handshake and tool list together.
+// One that is slower is answered for, and its handshake goes on meanwhile.
+const (
+	greetingPatience = 5 * time.Second
+	listPatience     = 3 * time.Second
+)
+
+func (p *proxy) meetLegacy(params rpc.Object) {
+	p.mu.Lock()
+	p.modern = false
+	p.identity = upstream.Identity{
+		Info: params.Value("clientInfo"), Capabilities: params.Object("capabilities").Encode(), Version: params.String("protocolVersion"),
+	}
+	identity := p.identity
+	p.mu.Unlock()
+	p.client.Identify(identity)
+}
+
+// meetModern takes in what a modern agent says with every request. An older
+// server hears capabilities only in its handshake, so it is told all there have been.
+func (p *proxy) meetModern(meta rpc.Object) {
+	p.greet()
+	p.mu.Lock()
+	all, grown := rpc.Members(p.identity.Capabilities), !p.modern
+	for name, value := range meta.Object(rpc.MetaCapabilities) {
+		if !all.Has(name) {
+			all, grown = all.With(name, value), true
+		}
+	}
+	if grown {
+		p.modern, p.identity = true, upstream.Identity{Info: meta.Value(rpc.MetaClientInfo), Capabilities: all.Encode()}
+	}
+	identity, session, level := p.identity, p.session, meta.String(rpc.MetaLogLevel)
+	louder := level != "" && level != p.logLevel
+	p.logLevel = cmp.Or(level, p.logLevel)
+	p.mu.Unlock()
+	if grown && !isModern(session) {
+		p.client.Identify(identity)
+	}
+	if louder && session != nil {
+		go p.tellLogLevel(session, level)
+	}
+}
+
+// connect returns the session, or nil if there is none within so long.
+func (p *proxy) connect(ctx context.Context, patience time.Duration) *upstream.Session {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	session, f := p.client.Connect(ctx)
+	if f != nil && f.Class() != fault.Cancelled {
+		p.log.warn(words(p.client.Explain(f)))
+	}
+	return session
+}
+
+// greeting answers initialize or server/discover, in the server's own words
+// where it has any.
+func (p *proxy) greeting(ctx context.Context, m *rpc.Message, modern bool) *rpc.Message {
+	var result rpc.Object
+	session := p.connect(ctx, greetingPatience)
+	if session != nil && session.Info().Capabilities != nil {
+		result = rpc.Members(session.Masker().JSON(session.Info().Greeting))
+	} else {
+		result = p.standIn()
+	}
+	info := result.Value("serverInfo")
+	if own := result.Object("_meta").Value(rpc.MetaServerInfo); own != nil {
+		info = own
+	}
+	if info == nil {
+		info = rpc.Object{"name": rpc.String(p.client.Server().Name), "version": rpc.String("mcpknock " + build.Version())}.Encode()
+	}
+	result["capabilities"] = rpc.ForEra(result["capabilities"], modern)
+	p.mu.Lock()
+	p.declared = result.Object("capabilities")
+	p.mu.Unlock()
+
+	for _, name := range []string{"protocolVersion", "serverInfo", "supportedVersions", "resultType", "ttlMs", "cacheScope"} {
+		delete(result, name)
+	}
+	if modern {
+		return &rpc.Message{Result: rpc.WithMeta(result.With("supportedVersions", rpc.Marshal(versions())).Encode(), rpc.MetaServerInfo, info)}
+	}
+	version := rpc.Members(m.Params).String("protocolVersion")
+	if !slices.Contains(rpc.Legacy, version) {
+		version = rpc.Legacy[0]
+	}
+	result["protocolVersion"], result["serverInfo"] = rpc.String(version), info
+	return &rpc.Message{Result: rpc.WithMeta(result.Encode(), rpc.MetaServerInfo, nil)}
+}
+
+// standIn is the greeting of a server that has given none. Its lists may change
+// once it answers, and the agent must be ready to hear so.
+func (p *proxy) standIn() rpc.Object {
+	last := rpc.Members(p.client.LastGreeting())
+	capabilities := last.Object("capabilities")
+	neverSeen := last == nil && p.client.LastList(upstream.Tools) == nil
+	for _, kind := range []upstream.Kind{upstream.Tools, upstream.Resources, upstream.Prompts} {
+		if name := string(kind); neverSeen || capabilities.Has(name) || p.client.LastList(kind) != nil {
+			capabilities = capabilities.With(name, capabilities.Object(name).With("listChanged", json.RawMessage("true")).Encode())
+		}
+	}
+	return last.With("capabilities", capabilities.Encode())
+}
+
+// declares reports whether the agent was told of a feature of a capability.
+func (p *proxy) declares(capability, feature string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// A modern agent need not ask, and then nothing has been ruled out.
+	return p.declared == nil || p.declared.Object(capability).True(feature)
+}

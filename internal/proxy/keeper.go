@@ -1,0 +1,66 @@
+package proxy
+
+import (
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// Any process may open the breaker or replace the key, so both are looked at
+// this often. A look costs a stat and a small read.
+const lookEvery = 500 * time.Millisecond
+
+// keep does, between the agent's requests, what brings a server back into use:
+// it knocks while the breaker is open as unreachable, renews a session that
+// subscriptions depend on, and fetches the lists that may be out of date.
+func (p *proxy) keep() {
+	var (
+		attempt int
+		waited  time.Duration
+		// refused is the entry whose credential failed. Trying it again could get
+		// an account locked, or make a locked keychain prompt without end.
+		refused *store.Server
+	)
+	for upstream.Sleep(p.life, lookEvery) {
+		chore := p.chore()
+		if server := p.client.Server(); chore == nil || refused != nil && !refused.Equal(server) {
+			attempt, waited, refused = 0, 0, nil
+			continue
+		}
+		if waited += lookEvery; waited < gateway.KnockDelay(attempt) || refused != nil {
+			continue
+		}
+		server := p.client.Server()
+		if f := chore(); f.Class() == fault.Auth || f.OwnProcess() {
+			refused = &server
+		}
+		attempt, waited = attempt+1, 0
+	}
+}
+
+// chore is the next thing to do, or nil.
+func (p *proxy) chore() func() *fault.Fault {
+	select {
+	case <-p.greeted:
+	default:
+		return nil // a handshake now would not declare the agent's capabilities
+	}
+	if p.client.WantsKnock() || p.subscriptionsLapsed() {
+		return func() *fault.Fault { return p.client.Knock(p.life) }
+	}
+	kinds := p.doubtful()
+	if len(kinds) == 0 {
+		return nil
+	}
+	return func() *fault.Fault {
+		for _, kind := range kinds {
+			if f := p.refresh(kind); f != nil {
+				return f
+			}
+		}
+		return nil
+	}
+}

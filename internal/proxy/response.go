@@ -1,0 +1,83 @@
+package proxy
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+)
+
+// metaFailure is the key of _meta under which a failure's facts go, for programs.
+const metaFailure = "mcpknock/failure"
+
+// facts is a failure without anything of the server's in it.
+type facts struct {
+	Class      fault.Class `json:"class"`
+	Cause      fault.Cause `json:"cause"`
+	HTTPStatus int         `json:"http_status,omitempty"`
+	Summary    string      `json:"summary"`
+	Next       []string    `json:"next"`
+	Blocked    bool        `json:"blocked"`
+	RetryInS   float64     `json:"retry_in_s,omitempty"`
+}
+
+func empty() *rpc.Message { return &rpc.Message{Result: json.RawMessage("{}")} }
+
+func answered(o gateway.Outcome) bool { return o.Result != nil || o.Error != nil }
+
+// response is the server's own answer, if there is one. Any other failure of a
+// tool is a result, because a model reads results, and seldom sees errors.
+func response(method string, o gateway.Outcome) *rpc.Message {
+	if answered(o) {
+		return &rpc.Message{Result: o.Result, Error: o.Error}
+	}
+	known := rpc.Marshal(facts{o.Class, o.Cause, o.HTTPStatus, o.Summary, o.Next, o.Blocked, o.RetryInS})
+	if method != rpc.CallTool {
+		return &rpc.Message{Error: rpc.Marshal(rpc.Error{Code: rpc.CodeInternal, Message: words(o), Data: known})}
+	}
+	text := rpc.Object{"type": rpc.String("text"), "text": rpc.String(words(o))}.Encode()
+	return &rpc.Message{Result: rpc.Object{
+		"content": rpc.Array([]json.RawMessage{text}), "isError": json.RawMessage("true"),
+		"_meta": rpc.Object{metaFailure: known}.Encode(),
+	}.Encode()}
+}
+
+func words(o gateway.Outcome) string {
+	const stderrLines = 8
+	lines := []string{o.Summary}
+	for _, step := range o.Next {
+		if !strings.Contains(o.Summary, step) {
+			lines = append(lines, step)
+		}
+	}
+	if o.Cause == fault.ProcessExited && o.Stderr != "" {
+		last := strings.Split(o.Stderr, "\n")
+		lines = append(append(lines, "The end of its stderr:"), last[max(0, len(last)-stderrLines):]...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func unsupportedVersion(requested string) *rpc.Message {
+	data := rpc.Object{"requested": rpc.String(requested), "supported": rpc.Marshal(versions())}
+	return &rpc.Message{Error: rpc.Marshal(rpc.Error{Code: rpc.CodeUnsupportedVersion, Message: "Unsupported protocol version", Data: data.Encode()})}
+}
+
+func versions() []string { return append([]string{rpc.Modern}, rpc.Legacy...) }
+
+// modernResult adds what the modern protocol requires of a result, where an
+// older server or the proxy itself has made it.
+func (p *proxy) modernResult(method string, raw json.RawMessage) json.RawMessage {
+	result := rpc.Members(raw)
+	if result.Has("resultType") {
+		return raw
+	}
+	result = result.With("resultType", rpc.String("complete"))
+	cacheable := upstream.KindOf(method) != "" || method == rpc.ReadResource || method == rpc.Discover
+	if cacheable && !result.Has("ttlMs") {
+		result["ttlMs"], result["cacheScope"] = json.RawMessage("0"), rpc.String("private")
+	}
+	return result.Encode()
+}

@@ -1,0 +1,215 @@
+package proxy
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+)
+
+const (
+	subscribe    = "resources/subscribe"
+	unsubscribe  = "resources/unsubscribe"
+	updated      = "notifications/resources/updated"
+	acknowledged = "notifications/subscriptions/acknowledged"
+	urisFilter   = "resourceSubscriptions"
+)
+
+// listFilters are the members of a filter, by the capability whose list they watch.
+var listFilters = map[string]string{"tools": "toolsListChanged", "resources": "resourcesListChanged", "prompts": "promptsListChanged"}
+
+// A subscription is news that the agent wants, in the modern protocol's terms.
+// It belongs to the proxy, and so outlives any one session. An older agent has
+// one for the lists, and one for each resource.
+type subscription struct {
+	// id is that of a modern agent's subscriptions/listen.
+	id     json.RawMessage
+	filter rpc.Object
+	life   context.Context
+	end    context.CancelFunc
+	// made is the session in which an older agent's own request has made it.
+	made *upstream.Session
+}
+
+func (p *proxy) subscribeAs(key string, s *subscription) {
+	s.life, s.end = context.WithCancel(p.life)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if old := p.subscriptions[key]; old != nil {
+		old.end()
+	}
+	p.subscriptions[key] = s
+	if p.session != nil {
+		go p.uphold(p.session, s)
+	}
+}
+
+func (p *proxy) unsubscribeAs(key string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if s := p.subscriptions[key]; s != nil {
+		s.end()
+		delete(p.subscriptions, key)
+	}
+}
+
+// watchLists subscribes an older agent to what its era sends unasked.
+func (p *proxy) watchLists() {
+	filter := rpc.Object{}
+	for capability, member := range listFilters {
+		if p.declares(capability, "listChanged") {
+			filter[member] = json.RawMessage("true")
+		}
+	}
+	if len(filter) > 0 {
+		p.subscribeAs("lists", &subscription{filter: filter})
+	}
+}
+
+func (p *proxy) subscribeLegacy(ctx context.Context, m *rpc.Message) *rpc.Message {
+	answer, uri := empty(), rpc.Members(m.Params).String("uri")
+	if !isModern(p.connect(ctx, listPatience)) {
+		answer = response(m.Method, p.relay(ctx, m))
+	}
+	if m.Method == unsubscribe {
+		p.unsubscribeAs("uri " + uri)
+	} else if answer.Error == nil {
+		p.subscribeAs("uri "+uri, &subscription{filter: rpc.Object{urisFilter: rpc.Marshal([]string{uri})}, made: p.current()})
+	}
+	return answer
+}
+
+// listen serves a modern agent's subscription until the agent cancels it.
+func (p *proxy) listen(ctx context.Context, m *rpc.Message) *rpc.Message {
+	session := p.connect(ctx, listPatience)
+	filter := rpc.Members(m.Params).Object("notifications")
+	maps.DeleteFunc(filter, func(member string, _ json.RawMessage) bool { return !p.honours(member, session) })
+	p.agent.send(&rpc.Message{
+		Method: acknowledged, Params: rpc.WithMeta(rpc.Object{"notifications": filter.Encode()}.Encode(), rpc.MetaSubscription, m.ID),
+	})
+	key := "listen " + string(m.ID)
+	p.subscribeAs(key, &subscription{id: m.ID, filter: filter})
+	<-ctx.Done()
+	p.unsubscribeAs(key)
+	return nil
+}
+
+func (p *proxy) honours(member string, session *upstream.Session) bool {
+	for capability, listMember := range listFilters {
+		if member == listMember {
+			return p.declares(capability, "listChanged")
+		}
+	}
+	if member == urisFilter {
+		return p.declares("resources", "subscribe")
+	}
+	return isModern(session)
+}
+
+// uphold keeps a subscription with the server, for as long as both it and the
+// session last.
+func (p *proxy) uphold(session *upstream.Session, s *subscription) {
+	ctx, cancel := context.WithCancel(s.life)
+	defer cancel()
+	defer context.AfterFunc(session.Life(), cancel)()
+	if isModern(session) {
+		p.upholdModern(ctx, session, s)
+		return
+	}
+	uris := s.filter.Strings(urisFilter)
+	tell := func(ctx context.Context, method, uri string) {
+		session.Do(ctx, upstream.Request{Method: method, Params: rpc.Object{"uri": rpc.String(uri)}.Encode()})
+	}
+	for _, uri := range uris {
+		if s.made != session {
+			tell(ctx, subscribe, uri)
+		}
+	}
+	if s.id == nil {
+		return // an older agent unsubscribes by itself
+	}
+	<-ctx.Done()
+	for _, uri := range uris {
+		if p.life.Err() == nil && session.Life().Err() == nil && !p.watches(uri) {
+			tell(session.Life(), unsubscribe, uri)
+		}
+	}
+}
+
+func (p *proxy) upholdModern(ctx context.Context, session *upstream.Session, s *subscription) {
+	request := upstream.Request{Method: rpc.Listen, Params: rpc.Object{"notifications": s.filter.Encode()}.Encode()}
+	request.Peer.Notify = func(m *rpc.Message) {
+		if m.Method != acknowledged {
+			m.Params = session.Masker().JSON(m.Params)
+			p.deliver(s, m)
+		}
+	}
+	for attempt := 0; len(s.filter) > 0; attempt++ {
+		reply := session.Do(ctx, request)
+		if class := reply.Fault.Class(); reply.Unsent || class == fault.Rejected || class == fault.Auth || !upstream.Sleep(ctx, gateway.KnockDelay(attempt)) {
+			return
+		}
+	}
+}
+
+func (p *proxy) deliver(s *subscription, m *rpc.Message) {
+	p.agent.send(&rpc.Message{Method: m.Method, Params: rpc.WithMeta(m.Params, rpc.MetaSubscription, s.id), Extra: m.Extra})
+}
+
+func (p *proxy) live() []*subscription {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Values(p.subscriptions))
+}
+
+func (p *proxy) watches(uri string) bool {
+	return slices.ContainsFunc(p.live(), func(s *subscription) bool { return slices.Contains(s.filter.Strings(urisFilter), uri) })
+}
+
+// subscriptionsLapsed reports whether the agent waits for news of a resource
+// that no session could bring.
+func (p *proxy) subscriptionsLapsed() bool {
+	if session := p.current(); session != nil && session.Life().Err() == nil {
+		select {
+		case <-session.Ended():
+		default:
+			return false
+		}
+	}
+	return slices.ContainsFunc(p.live(), func(s *subscription) bool { return s.filter.Has(urisFilter) })
+}
+
+// notify passes on a notification of the server's. A modern agent gets only the
+// news that it has subscribed to.
+func (p *proxy) notify(m *rpc.Message) {
+	select {
+	case <-p.greeted:
+	default:
+		// Progress is about a request that the agent has made, whatever its manners.
+		if m == nil || m.Method != rpc.Progress {
+			return
+		}
+	}
+	if m == nil || m.Method == logMessage && !p.wantsLogs() {
+		return
+	}
+	capability, isList := strings.CutSuffix(strings.TrimPrefix(m.Method, "notifications/"), "/list_changed")
+	if !p.agentIsModern() || !isList && m.Method != updated {
+		p.agent.send(m)
+		return
+	}
+	uri := rpc.Members(m.Params).String("uri")
+	for _, s := range p.live() {
+		// News may be of a part of the resource that was subscribed to.
+		under := slices.ContainsFunc(s.filter.Strings(urisFilter), func(root string) bool { return strings.HasPrefix(uri, root) })
+		if isList && s.filter.True(listFilters[capability]) || !isList && under {
+			p.deliver(s, m)
+		}
+	}
+}

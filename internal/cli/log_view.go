@@ -12,8 +12,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/palette"
-	"github.com/mcpknock/mcpknock/internal/upstream"
 	"github.com/mcpknock/mcpknock/store"
 )
 
@@ -173,7 +173,7 @@ func (v *logView) why(e store.Entry) string {
 }
 
 func (v *logView) callWire(e store.Entry) {
-	var exchanges []upstream.Exchange
+	var exchanges []gateway.Exchange
 	_ = json.Unmarshal(e.Wire, &exchanges) // without any, the params stand in
 	if len(exchanges) == 0 && e.Params != nil {
 		v.out.line(gap + v.out.faint("params"))

@@ -11,8 +11,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/redact"
-	"github.com/mcpknock/mcpknock/internal/upstream"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 )
 
 // exchanges prints what was sent and received. It must already be masked.
-func (p *printer) exchanges(all []upstream.Exchange) {
+func (p *printer) exchanges(all []gateway.Exchange) {
 	for _, e := range all {
 		// A message that the server sent by itself has no request.
 		overHTTP := strings.Contains(e.Request, "://")
@@ -39,7 +39,7 @@ func (p *printer) exchanges(all []upstream.Exchange) {
 	}
 }
 
-func (p *printer) replyTitle(e upstream.Exchange, overHTTP bool) string {
+func (p *printer) replyTitle(e gateway.Exchange, overHTTP bool) string {
 	if !overHTTP {
 		return p.bold(wireLine(e.Request))
 	}

@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/internal/gateway"
 )
 
 func TestTheWireOpensOnlyWhatDoesNotFitAndStaysText(t *testing.T) {
 	var out strings.Builder
 	p := &printer{w: &out, width: 50}
-	p.exchanges([]upstream.Exchange{{
+	p.exchanges([]gateway.Exchange{{
 		Request: "POST https://example.com/mcp", RequestHeaders: []string{"Authorization: Bearer ••••"},
 		RequestBody: `{"id":9007199254740993,"params":{"z":[1,2],"a":{}},"m\u00e9":"x"}`,
 		Status:      403, ReplyBody: "event: no\x1b[2J\ndata: { \"a\": 1 }\n", MS: 12.5,

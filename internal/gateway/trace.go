@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
 	"github.com/mcpknock/mcpknock/store"
 )
 
@@ -27,3 +28,7 @@ func (c *Client) Frame(direction string, frame []byte) {
 	// The session matters more than its trace.
 	_ = c.g.store.Append(entry)
 }
+
+// Exchange is one request and its reply, masked. A journal entry's Wire is a
+// JSON array of them.
+type Exchange = upstream.Exchange

@@ -20,6 +20,9 @@ import (
 // for reading and drawing it.
 const pollEvery = 100 * time.Millisecond
 
+// agesEvery is the finest step in which the panel shows an age.
+const agesEvery = 5 * time.Second
+
 // Monitor follows a store. All but Run may be called from any goroutine.
 type Monitor struct {
 	gateway  *gateway.Gateway
@@ -41,9 +44,10 @@ type Monitor struct {
 	listProblem, journalProblem *fault.Fault
 	knocking                    int
 	// changed is news to deliver at once. aged is news of nothing but an age,
-	// which waits for the next second so that many knocks draw one frame.
+	// which waits for agesEvery so that many knocks draw one frame.
 	changed, aged bool
 	delivered     *Picture
+	deliveredAt   time.Time
 }
 
 // New returns a monitor of every stored server, or of only the named one.
@@ -78,11 +82,24 @@ func (m *Monitor) Run(ctx context.Context) {
 	defer poll.Stop()
 	for ctx.Err() == nil {
 		m.step(ctx)
+		m.await(ctx, poll.C)
+	}
+}
+
+// await returns when there is reason for a step. A knock that found nothing new
+// is none, unless others may be waiting for its place.
+func (m *Monitor) await(ctx context.Context, poll <-chan time.Time) {
+	for !m.changed {
 		select {
 		case <-ctx.Done():
-		case <-poll.C:
+			return
+		case <-poll:
+			return
 		case found := <-m.findings:
-			m.note(found)
+			crowded := m.knocking == maxKnocks
+			if m.note(found); crowded {
+				return
+			}
 		case name := <-m.rechecks:
 			m.recheck(name)
 		}
@@ -119,7 +136,8 @@ func (m *Monitor) step(ctx context.Context) {
 	m.readJournal(now)
 	m.readRunning(now)
 	m.startKnocks(ctx, now)
-	if m.changed || m.aged && newSecond {
+	if m.changed || m.aged && now.Sub(m.deliveredAt).Abs() >= agesEvery {
+		m.deliveredAt = now
 		m.deliver()
 	}
 }

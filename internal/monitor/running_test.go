@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -49,7 +50,7 @@ func TestARoutineKnockIsOnePingAndItsSessionEndsWithTheEntry(t *testing.T) {
 	r.must(r.other.Store().Remove("notes"))
 	r.after(0)
 	r.monitor.running.Wait()
-	if !slices.ContainsFunc(server.Requests()[seen:], func(q *mcptest.Request) bool { return q.Method == "DELETE" }) {
+	if !slices.ContainsFunc(server.Requests()[seen:], func(q *mcptest.Request) bool { return q.Method == http.MethodDelete }) {
 		t.Error("the session was not ended")
 	}
 }

@@ -41,7 +41,7 @@ type Identity struct {
 	Version string
 }
 
-// Cancellation, as the cause of a context's end, gives the params of the
+// Cancellation is a cause of a context's end that gives the params of the
 // notification that tells the server so.
 type Cancellation struct{ Params json.RawMessage }
 

@@ -134,12 +134,13 @@ func (m *Monitor) note(found finding) {
 	if found.fault != nil {
 		m.hangUp(w) // whatever answers next may be another server
 	}
-	wait := knockEvery
+	// Routine knocks go together on the second, so that the process wakes less often.
+	now := m.gateway.Now()
+	w.due = now.Add(knockEvery).Truncate(time.Second)
 	if w.down {
 		w.attempts++
-		wait = gateway.KnockDelay(w.attempts)
+		w.due = now.Add(gateway.KnockDelay(w.attempts))
 	}
-	w.due = m.gateway.Now().Add(wait)
 	if found.fault.Class() == fault.Cancelled {
 		return
 	}

@@ -2,6 +2,7 @@
 
 inspector_package=@modelcontextprotocol/inspector@2.12.0
 sdk_package=@modelcontextprotocol/sdk@1.32.3
+modern_sdk_package=@modelcontextprotocol/client@2.3.1
 claude_package=@anthropic-ai/claude-code@2.1.358
 codex_package=@openai/codex@0.177.3
 
@@ -10,6 +11,9 @@ inspect() { mcp-inspector --cli "$MCPKNOCK_BIN" proxy "$@"; }
 
 # sdk_session COMMAND... or sdk_session URL prints what the SDK's client saw.
 sdk_session() { NODE_PATH=$(npm_prefix "$sdk_package")/node_modules node "$lib/sdk-session.cjs" "$@"; }
+
+# modern_session COMMAND... does the same with the SDK's client for 2026-07-28.
+modern_session() { NODE_PATH=$(npm_prefix "$modern_sdk_package")/node_modules node "$lib/modern-session.cjs" "$@"; }
 
 # The package's `claude` is made by an install script, and those are not run.
 claude() (

@@ -1,5 +1,6 @@
 // Package bench measures the real program from outside, as its users meet it.
-// It holds only benchmarks:
+// The proxy is measured by the programs in compare and soak, which scripts/bench
+// and scripts/soak run. The package itself holds only benchmarks:
 //
 //	go test ./bench -bench . -benchtime 200x
 //

@@ -15,6 +15,9 @@ import (
 
 const (
 	tracedCalls = 200
+	maxBatches  = 10
+	// A slowCall is not a steady one: it writes a file, for the panel to show it.
+	slowCall = 150 * time.Millisecond
 	// settle outlasts the time for which the store distrusts a fresh file's date.
 	settle = 3 * time.Second
 )
@@ -55,16 +58,12 @@ func traceSteadyCalls(s setting) ([]string, error) {
 	}
 	defer agent.Close()
 	time.Sleep(settle)
-	before, err := traceAfterCalls(agent, log)
-	if err != nil {
-		return nil, err
-	}
-	after, err := traceAfterCalls(agent, log)
+	trace, err := traceQuickBatch(agent, log)
 	if err != nil {
 		return nil, err
 	}
 	var lines []string
-	for line := range strings.Lines(after[len(before):]) {
+	for line := range strings.Lines(trace) {
 		lines = append(lines, strings.TrimLeft(line, "0123456789 "))
 	}
 	if len(lines) < tracedCalls {
@@ -73,14 +72,29 @@ func traceSteadyCalls(s setting) ([]string, error) {
 	return lines, nil
 }
 
-func traceAfterCalls(agent *rig.Agent, log string) (string, error) {
-	for range tracedCalls {
-		if _, err := agent.Call(); err != nil {
+// traceQuickBatch returns the trace of the first batch of calls, after one to
+// warm up, in which none was slow.
+func traceQuickBatch(agent *rig.Agent, log string) (string, error) {
+	seen := 0
+	for batch := range maxBatches {
+		var slowest time.Duration
+		for range tracedCalls {
+			took, err := agent.Call()
+			if err != nil {
+				return "", err
+			}
+			slowest = max(slowest, took)
+		}
+		trace, err := os.ReadFile(log)
+		if err != nil {
 			return "", err
 		}
+		if batch > 0 && slowest < slowCall {
+			return string(trace[seen:]), nil
+		}
+		seen = len(trace)
 	}
-	trace, err := os.ReadFile(log)
-	return string(trace), err
+	return "", fmt.Errorf("the machine is too busy to trace %d calls of under %s each", tracedCalls, slowCall)
 }
 
 func printFileCalls(lines []string, home string) {

@@ -2,10 +2,12 @@ package store
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -16,12 +18,20 @@ const (
 	folderMode  fs.FileMode = 0o700
 	// keepMode keeps the permissions that the user gave a file.
 	keepMode fs.FileMode = 0
+	// quickly means nothing to a regular file, but spares package os four system
+	// calls in finding that out. It is for the files that every call opens.
+	quickly = syscall.O_NONBLOCK
 )
 
 // readFile takes a missing file for an empty one.
 func readFile(path string) (data []byte, err error) {
 	err = patiently(func() error {
-		data, err = os.ReadFile(path)
+		f, err := os.OpenFile(path, os.O_RDONLY|quickly, 0)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		data, err = io.ReadAll(f)
 		return err
 	})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"os"
 	"path/filepath"
 	"time"
 
@@ -26,7 +27,7 @@ type fileLock struct {
 }
 
 func newLock(path string, patience time.Duration) *fileLock {
-	return &fileLock{file: flock.New(path), patience: patience, turn: make(chan struct{}, 1)}
+	return &fileLock{file: flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDONLY|quickly)), patience: patience, turn: make(chan struct{}, 1)}
 }
 
 func (l *fileLock) take() (unlock func(), _ error) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,12 @@ claude mcp add notes -- mcpknock proxy notes`,
 			if a.in.terminal {
 				a.err.line("Waiting for JSON-RPC on stdin. This command is for an MCP client to run; Ctrl-C ends it.")
 			}
-			proxy.Serve(cmd.Context(), g, s, proxy.Options{In: os.Stdin, Out: os.Stdout, Log: os.Stderr, Trace: trace, Timeout: flags.timeout()})
+			// A relay waits far more than it computes, and handing a message from
+			// thread to thread would cost more than relaying it.
+			runtime.GOMAXPROCS(1)
+			in, restore := pollable(os.Stdin, os.Stdout, os.Stderr)
+			defer restore()
+			proxy.Serve(cmd.Context(), g, s, proxy.Options{In: in, Out: os.Stdout, Log: os.Stderr, Trace: trace, Timeout: flags.timeout()})
 			return nil
 		},
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpknock/mcpknock/internal/breaker"
@@ -28,6 +29,8 @@ type Gateway struct {
 	store  *store.Store
 	now    func() time.Time
 	getenv func(string) string
+
+	decoded atomic.Pointer[decoding]
 
 	mu       sync.Mutex
 	revealed map[string]revelation // by server id

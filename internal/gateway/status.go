@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"math"
 	"time"
 
@@ -62,11 +63,31 @@ func (g *Gateway) answered(s store.Server) {
 	_ = g.step(s, breaker.State.Answered)
 }
 
-// step moves a server's breaker on, while no other process can.
+// step moves a server's breaker on. Most steps change nothing, and those need no
+// lock, since the state is always read whole. Any other is made again, while no
+// other process can make one.
 func (g *Gateway) step(s store.Server, next func(breaker.State, breaker.Env) breaker.State) error {
-	return g.store.UpdateState(s.ID, func(old []byte) []byte {
-		return next(breaker.Decode(old), g.env(s)).Encode()
-	})
+	change := func(old []byte) []byte { return next(g.decode(old), g.env(s)).Encode() }
+	if old := g.store.State(s.ID); bytes.Equal(old, change(old)) {
+		return nil
+	}
+	return g.store.UpdateState(s.ID, change)
+}
+
+// A decoding is a breaker's state, with the bytes that it was read from.
+type decoding struct {
+	data  []byte
+	state breaker.State
+}
+
+// decode spares a proxy from parsing the same state twice for every call.
+func (g *Gateway) decode(data []byte) breaker.State {
+	last := g.decoded.Load()
+	if last == nil || !bytes.Equal(last.data, data) {
+		last = &decoding{data, breaker.Decode(data)}
+		g.decoded.Store(last)
+	}
+	return last.state
 }
 
 func (g *Gateway) env(s store.Server) breaker.Env {

@@ -17,9 +17,12 @@ const (
 	grandchildRole = "mcptest-idle"
 )
 
-// Main must be called first in TestMain by packages that use [Command]. When
-// the test binary was started as the stdio server, it serves and exits.
+// Main must be called first in TestMain by packages that use [Command] or
+// [Browser]. When the test binary was started as one, it acts the part and exits.
 func Main() {
+	if startedAsBrowser() {
+		os.Exit(runBrowser(os.Args[1]))
+	}
 	if len(os.Args) < 2 {
 		return
 	}

@@ -18,7 +18,7 @@ type config struct {
 // record is a server with the fields that this version does not know.
 type record struct {
 	Server
-	unknown []member
+	unknown, unknownOAuth []member
 }
 
 // field ties a name in the file to a part of a Server.
@@ -28,8 +28,9 @@ type field struct {
 	mustBe string
 }
 
-// fields is the format of one server, in the order in which it is written.
-func (s *Server) fields() []field {
+// fields is the format of one server, in the order in which it is written. Its
+// "oauth" object has fields of its own.
+func (s *Server) fields(oauth *json.RawMessage) []field {
 	const text, table, length = "a string", "an object of strings", `a duration such as "30s"`
 	return []field{
 		{"id", &s.ID, text},
@@ -42,6 +43,7 @@ func (s *Server) fields() []field {
 		{"headers", &s.Headers, table},
 		{"query", &s.Query, table},
 		{"env", &s.Env, table},
+		{"oauth", oauth, "an object"},
 		{"timeout", (*duration)(&s.Timeout), length},
 		{"ca_file", &s.CAFile, text},
 		{"client_cert", &s.ClientCert, text},
@@ -53,6 +55,20 @@ func (s *Server) fields() []field {
 		{"cooldown", (*duration)(&s.Cooldown), length},
 		{"secrets_in", &s.SecretsIn, text},
 		{"secrets_id", &s.SecretsID, text},
+	}
+}
+
+func (o *OAuth) fields() []field {
+	const text = "a string"
+	return []field{
+		{"flow", &o.Flow, text},
+		{"client_id", &o.ClientID, text},
+		{"client_secret", &o.ClientSecret, text},
+		{"scope", &o.Scope, text},
+		{"resource", &o.Resource, text},
+		{"issuer", &o.Issuer, text},
+		{"callback_port", &o.CallbackPort, "a whole number"},
+		{"grant", &o.Grant, text},
 	}
 }
 
@@ -85,19 +101,9 @@ func parseRecord(d *document, entry member) (record, error) {
 	if CheckName(entry.name) != nil {
 		return record{}, d.damaged(entry.offset, quoted(entry.name)+" is not a name of letters, digits, - and _")
 	}
-	members, err := d.members(entry, quoted(entry.name))
-	if err != nil {
-		return record{}, err
-	}
 	r := record{Server: Server{Name: entry.name}}
-	fields := r.fields()
-	for _, m := range members {
-		i := slices.IndexFunc(fields, func(f field) bool { return f.name == m.name })
-		if i < 0 {
-			r.unknown = append(r.unknown, m)
-		} else if json.Unmarshal(m.value, fields[i].value) != nil {
-			return record{}, d.damaged(m.offset, quoted(m.name)+" must be "+fields[i].mustBe)
-		}
+	if err := r.decode(d, entry); err != nil {
+		return record{}, err
 	}
 	if flaw := r.flaw(); flaw != "" {
 		return record{}, d.damaged(entry.offset, r.Name+" "+flaw)
@@ -106,6 +112,37 @@ func parseRecord(d *document, entry member) (record, error) {
 		return record{}, d.damaged(entry.offset, r.Name+` needs "secrets_in" to be "keyring" or "file", and its "secrets_id" unchanged`)
 	}
 	return r, nil
+}
+
+func (r *record) decode(d *document, entry member) error {
+	members, err := d.members(entry, quoted(entry.name))
+	if err != nil {
+		return err
+	}
+	if r.unknown, err = decodeFields(d, members, r.fields(new(json.RawMessage))); err != nil {
+		return err
+	}
+	i := slices.IndexFunc(members, func(m member) bool { return m.name == "oauth" && string(m.value) != "null" })
+	if i < 0 {
+		return nil
+	}
+	if members, err = d.members(members[i], `"oauth"`); err != nil {
+		return err
+	}
+	r.unknownOAuth, err = decodeFields(d, members, r.OAuth.fields())
+	return err
+}
+
+func decodeFields(d *document, members []member, fields []field) (unknown []member, _ error) {
+	for _, m := range members {
+		i := slices.IndexFunc(fields, func(f field) bool { return f.name == m.name })
+		if i < 0 {
+			unknown = append(unknown, m)
+		} else if json.Unmarshal(m.value, fields[i].value) != nil {
+			return nil, d.damaged(m.offset, quoted(m.name)+" must be "+fields[i].mustBe)
+		}
+	}
+	return unknown, nil
 }
 
 // giveIDs derives an id from the name of each server that was written, or
@@ -143,11 +180,19 @@ func (c *config) encode() []byte {
 
 func (r record) encode() json.RawMessage {
 	server := r.normal()
+	var oauth json.RawMessage
+	if server.OAuth != (OAuth{}) {
+		oauth = encodeFields(server.OAuth.fields(), r.unknownOAuth)
+	}
+	return encodeFields(server.fields(&oauth), r.unknown)
+}
+
+func encodeFields(fields []field, unknown []member) json.RawMessage {
 	var members []member
-	for _, f := range server.fields() {
+	for _, f := range fields {
 		if !reflect.ValueOf(f.value).Elem().IsZero() {
 			members = append(members, member{name: f.name, value: marshal(f.value)})
 		}
 	}
-	return object(append(members, r.unknown...))
+	return object(append(members, unknown...))
 }

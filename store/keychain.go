@@ -1,13 +1,10 @@
 package store
 
 import (
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/zalando/go-keyring"
@@ -17,8 +14,6 @@ import (
 
 const (
 	keychainService = "mcpknock"
-	// An item holds 2,560 bytes on Windows and about 3,000 on macOS.
-	chunkSize = 2000
 	// Long enough to type a password into the unlock dialog, and short enough
 	// that an agent's call fails with our sentence rather than its own timeout.
 	keychainPatience = 20 * time.Second
@@ -38,42 +33,22 @@ func (systemItems) Set(service, user, value string) error    { return keyring.Se
 func (systemItems) Delete(service, user string) error        { return keyring.Delete(service, user) }
 
 // keychain is the vault of the operating system. An entry is base64 of a JSON
-// list, cut into items named ID, ID.1, ID.2 and so on. The first begins with
-// their number and a colon.
+// list, which chunks cuts into items. Nothing is cached, since another process
+// may renew a grant at any time.
 type keychain struct {
 	items    keyringItems
 	present  func() bool
 	patience time.Duration
-	// known saves a round trip, or on macOS a process, for each call. It cannot
-	// go stale, since changed secrets get a new id.
-	known sync.Map
 }
 
 func systemKeychain() *keychain {
 	return &keychain{items: systemItems{}, present: keychainPresent, patience: keychainPatience}
 }
 
-func itemName(id string, index int) string {
-	if index == 0 {
-		return id
-	}
-	return id + "." + strconv.Itoa(index)
-}
-
 func (k *keychain) get(id string) ([]string, error) {
-	if values, ok := k.known.Load(id); ok {
-		return values.([]string), nil
-	}
 	var encoded string
-	err := k.within(func() error {
-		count, first, err := k.head(id)
-		chunks := []string{first}
-		for i := 1; i < count && err == nil; i++ {
-			var chunk string
-			chunk, err = k.items.Get(keychainService, itemName(id, i))
-			chunks = append(chunks, chunk)
-		}
-		encoded = strings.Join(chunks, "")
+	err := k.within(id, func(c chunks) (err error) {
+		encoded, err = c.read()
 		return err
 	})
 	if err != nil {
@@ -83,56 +58,26 @@ func (k *keychain) get(id string) ([]string, error) {
 	if data, err := base64.StdEncoding.DecodeString(encoded); err != nil || json.Unmarshal(data, &values) != nil {
 		return nil, errNoEntry
 	}
-	k.known.Store(id, values)
 	return values, nil
 }
 
-func (k *keychain) head(id string) (count int, chunk string, err error) {
-	item, err := k.items.Get(keychainService, id)
-	number, chunk, _ := strings.Cut(item, ":")
-	count, _ = strconv.Atoi(number) // an item that is not ours has no further chunks
-	return max(count, 1), chunk, err
-}
-
-// set writes the first item first, and remove deletes it last, so that the rest
-// can always be found.
 func (k *keychain) set(id string, values []string) error {
-	chunks := slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, marshal(values)), chunkSize))
-	chunks[0] = append([]byte(strconv.Itoa(len(chunks))+":"), chunks[0]...)
-	return k.within(func() error {
-		for i, chunk := range chunks {
-			if err := k.items.Set(keychainService, itemName(id, i), string(chunk)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	encoded := base64.StdEncoding.EncodeToString(marshal(values))
+	return k.within(id, func(c chunks) error { return c.write(encoded) })
 }
 
-func (k *keychain) remove(id string) error {
-	k.known.Delete(id)
-	return k.within(func() error {
-		count, _, err := k.head(id)
-		for i := count - 1; i >= 0 && err == nil; i-- {
-			if err = k.items.Delete(keychainService, itemName(id, i)); errors.Is(err, keyring.ErrNotFound) {
-				err = nil
-			}
-		}
-		if errors.Is(err, keyring.ErrNotFound) {
-			return nil
-		}
-		return err
-	})
-}
+func (k *keychain) remove(id string) error { return k.within(id, chunks.remove) }
 
-// within runs work against the clock. go-keyring takes no context, so work that
-// is stuck is left behind.
-func (k *keychain) within(work func() error) error {
+// within runs work on an entry against the clock. go-keyring takes no context,
+// so work that is stuck is left behind, and stops at its next step.
+func (k *keychain) within(id string, work func(chunks) error) error {
 	if !k.present() {
 		return keychainFault("The OS keychain is locked or not running in this session.")
 	}
+	ctx, abandon := context.WithCancel(context.Background())
+	defer abandon()
 	done := make(chan error, 1)
-	go func() { done <- work() }()
+	go func() { done <- work(chunks{items: k.items, id: id, abandoned: ctx.Err}) }()
 	select {
 	case err := <-done:
 		switch {

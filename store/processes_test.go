@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"strconv"
@@ -29,6 +30,10 @@ func playRole(role string) {
 			do(s.UpdateState("shared", func(old []byte) []byte { return append(old, '.') }))
 			do(s.Append(call(name, n)))
 		}
+	case "renewer":
+		renewUntil(onDisk(s), name, renewalsEach)
+	case "endless renewer":
+		renewUntil(onDisk(s), name, math.MaxInt)
 	case "victim":
 		s.Publish(call(name, 0))
 		fmt.Println(must(s.Presence()))

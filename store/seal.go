@@ -19,12 +19,9 @@ var markerPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // markerFor is the marker of the value at index in a server's secrets entry.
 func markerFor(index int) string { return markerPrefix + strconv.Itoa(index+1) + "}" }
 
-func valueOf(marker string, values []string) (string, bool) {
+func indexOf(marker string, values []string) (int, bool) {
 	n, err := strconv.Atoi(marker[len(markerPrefix) : len(marker)-1])
-	if err != nil || n < 1 || n > len(values) {
-		return "", false
-	}
-	return values[n-1], true
+	return n - 1, err == nil && n >= 1 && n <= len(values)
 }
 
 // withMarkers replaces in one pass, so a value that looks like a marker is safe.
@@ -66,7 +63,7 @@ func seal(s Server, carried map[string]string) (sealed Server, values []string) 
 		}
 		return keep(marker)
 	}).withSecrets(keep)
-	sealed.revealed = false
+	sealed.revealed, sealed.grantRead = false, ""
 	return sealed, values
 }
 
@@ -82,7 +79,7 @@ func (s *Store) Reveal(server Server) (Server, error) {
 		values, err := s.readSecrets(server, server.markers())
 		if err == nil {
 			server = server.withMarkers(func(marker string) string { return values[marker] })
-			server.revealed = true
+			server.revealed, server.grantRead = true, digest(server.OAuth.Grant)
 			return server, nil
 		}
 		current, ok := s.byID(server.ID)
@@ -107,11 +104,11 @@ func (s *Store) readSecrets(server Server, markers []string) (map[string]string,
 	}
 	found := make(map[string]string, len(markers))
 	for _, marker := range markers {
-		value, ok := valueOf(marker, values)
+		index, ok := indexOf(marker, values)
 		if !ok {
 			return nil, s.secretsGone(server)
 		}
-		found[marker] = value
+		found[marker] = values[index]
 	}
 	return found, nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ type Server struct {
 	// Basic is user:password.
 	Basic               string
 	Headers, Query, Env map[string]string
+	OAuth               OAuth
 
 	Timeout, Cooldown             time.Duration
 	CAFile, ClientCert, ClientKey string
@@ -35,11 +37,27 @@ type Server struct {
 	Threshold                     int
 
 	// SecretsIn is "keyring", "file", or empty with no secrets. SecretsID names
-	// their entry there, and changes whenever they do. The store sets both.
+	// their entry there, and changes whenever they do, except by Renew. The store
+	// sets both.
 	SecretsIn, SecretsID string
 
 	// revealed says that whatever looks like a marker is a secret's own text.
 	revealed bool
+	// grantRead is a digest of the grant that Reveal filled in.
+	grantRead string
+}
+
+// OAuth says how to sign in to a server, and holds what came of that.
+type OAuth struct {
+	// Flow is "code", "device", "client_credentials", or empty with no OAuth.
+	Flow string
+	// ClientID and ClientSecret are those of a client that the user registered.
+	ClientID, ClientSecret string
+	// Scope, Resource and Issuer are pinned by the user. Scope is space-separated.
+	Scope, Resource, Issuer string
+	CallbackPort            int
+	// Grant is the registration and the tokens, as base64url. It is a secret.
+	Grant string
 }
 
 // Clone is a copy that shares nothing with s.
@@ -61,7 +79,7 @@ func (s Server) normal() Server {
 	if len(s.Command) == 0 {
 		s.Command = nil
 	}
-	s.revealed = false
+	s.revealed, s.grantRead = false, ""
 	return s
 }
 
@@ -90,6 +108,8 @@ func (s Server) withSecrets(replace redact.Replacer) Server {
 	s.Command = redact.InArgs(s.Command, replace)
 	s.Bearer = redact.InCredential(s.Bearer, replace)
 	s.Basic = redact.InBasic(s.Basic, replace)
+	s.OAuth.ClientSecret = redact.InCredential(s.OAuth.ClientSecret, replace)
+	s.OAuth.Grant = redact.InCredential(s.OAuth.Grant, replace)
 	header := func(name, value string) string { return redact.InHeader(name, value, replace) }
 	changeValues(s.Headers, header)
 	changeValues(s.Query, header)
@@ -101,6 +121,7 @@ func (s Server) withSecrets(replace redact.Replacer) Server {
 func (s Server) withText(change func(string) string) Server {
 	s = s.Clone()
 	s.URL, s.Bearer, s.Basic = change(s.URL), change(s.Bearer), change(s.Basic)
+	s.OAuth.ClientSecret, s.OAuth.Grant = change(s.OAuth.ClientSecret), change(s.OAuth.Grant)
 	for i, arg := range s.Command {
 		s.Command[i] = change(arg)
 	}
@@ -153,6 +174,8 @@ func (s Server) flaw() string {
 		return "has both a URL and a command"
 	case s.Timeout < 0 || s.Cooldown < 0 || s.Threshold < 0:
 		return "has a negative timeout, cooldown or threshold"
+	case s.OAuth.CallbackPort < 0 || s.OAuth.CallbackPort > math.MaxUint16:
+		return "has a callback port that is not from 1 to 65535"
 	case !text:
 		return "has a value that is not UTF-8 text"
 	}

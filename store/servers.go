@@ -38,11 +38,8 @@ func (s *Store) Get(name string) (Server, error) {
 
 func (s *Store) byID(id string) (Server, bool) {
 	if c, err := s.current(); err == nil {
-		for _, r := range c.servers {
-			if r.ID == id {
-				return r.Clone(), true
-			}
-		}
+		r, ok := c.byID(id)
+		return r.Clone(), ok
 	}
 	return Server{}, false
 }
@@ -68,7 +65,8 @@ func (s *Store) Add(server Server) (Server, error) {
 
 // Replace stores with in the place of the named server, under its own name, and
 // returns it sealed. It may mix the old entry's markers with clear values. The
-// old secrets are read only if some are kept and others change.
+// old secrets are read only if some are kept and others change. A grant that is
+// still as Reveal gave it stands for the latest, so no renewal is undone.
 func (s *Store) Replace(name string, with Server) (Server, error) {
 	if err := check(with); err != nil {
 		return Server{}, err
@@ -80,6 +78,9 @@ func (s *Store) Replace(name string, with Server) (Server, error) {
 		}
 		delete(c.servers, name)
 		if err := c.free(with.Name); err != nil {
+			return err
+		}
+		if with, err = s.withLatestGrant(old.Server, with); err != nil {
 			return err
 		}
 		with, err = s.put(c, old, with)
@@ -149,7 +150,7 @@ func (s *Store) put(c *config, old record, next Server) (Server, error) {
 	if next.ID = old.ID; next.ID == "" {
 		next.ID = newID()
 	}
-	c.servers[next.Name] = record{Server: next, unknown: old.unknown}
+	c.servers[next.Name] = record{Server: next, unknown: old.unknown, unknownOAuth: old.unknownOAuth}
 	if next.SecretsID == old.SecretsID {
 		return next, s.save(c)
 	}
@@ -262,6 +263,15 @@ func (c *config) get(name string) (record, error) {
 		f.Detail += " Did you mean " + near + "?"
 	}
 	return record{}, f.WithHint("See them all: mcpknock list")
+}
+
+func (c *config) byID(id string) (record, bool) {
+	for _, r := range c.servers {
+		if r.ID == id {
+			return r, true
+		}
+	}
+	return record{}, false
 }
 
 func (c *config) free(name string) error {

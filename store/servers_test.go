@@ -68,8 +68,8 @@ func TestAnyValueSurvivesSealing(t *testing.T) {
 		}
 		sealed, values := seal(server, nil)
 		back := sealed.withMarkers(func(marker string) string {
-			value, _ := valueOf(marker, values)
-			return value
+			index, _ := indexOf(marker, values)
+			return values[index]
 		})
 		if !back.Equal(server) {
 			t.Fatalf("%+v came back as %+v", server, back)

@@ -74,6 +74,7 @@ func (s *Store) SetCache(id string, data []byte) error {
 func (s *Store) forget(id string) {
 	_ = os.Remove(s.statePath(id))
 	_ = os.Remove(s.cachePath(id))
+	_ = os.Remove(s.renewLockPath(id))
 }
 
 func (s *Store) stampPath() string { return filepath.Join(s.stateDir, "stamp") }

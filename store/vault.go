@@ -10,9 +10,10 @@ import (
 	"strings"
 )
 
-// vault keeps lists of secrets. An entry is written once and never changed.
+// vault keeps lists of secrets. Its writers hold the lock of servers.json.
 type vault interface {
 	get(id string) ([]string, error)
+	// set creates or replaces an entry, wholly or not at all.
 	set(id string, values []string) error
 	// remove succeeds if there is no such entry.
 	remove(id string) error
@@ -139,11 +140,15 @@ func (f secretsFile) get(id string) (values []string, err error) {
 }
 
 func (f secretsFile) set(id string, values []string) error {
-	d, _, err := f.open(id)
+	d, i, err := f.open(id)
 	if err != nil {
 		return err
 	}
-	return saveFile(string(f), d.encode("secrets", append(d.body, member{name: id, value: marshal(values)})), privateMode)
+	if i < 0 {
+		i, d.body = len(d.body), append(d.body, member{name: id})
+	}
+	d.body[i].value = marshal(values)
+	return saveFile(string(f), d.encode("secrets", d.body), privateMode)
 }
 
 func (f secretsFile) remove(id string) error {

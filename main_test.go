@@ -26,6 +26,8 @@ func TestMain(m *testing.M) {
 //
 //	serve NAME [sse|tls]    start a server, and set $NAME to its URL
 //	gate NAME KIND ARGS...  make it misbehave; see gateFor
+//	protect NAME [closed]   put it behind an issuer, $ISSUER; a closed one registers nobody
+//	asked PATH N            check how many requests that issuer has received
 //	answer NAME METHOD FILE make FILE the result of a method
 //	calls NAME N            check how many tool calls it has received
 //	exits CODE COMMAND...   run a command, check its exit code, and that nothing leaked
@@ -42,13 +44,16 @@ func TestScripts(t *testing.T) {
 			env.Setenv("KEY", mcptest.Key)
 			env.Setenv("OTHER_KEY", mcptest.OtherKey)
 			env.Setenv("NOBODY", mcptest.RefusedURL(t))
+			env.Setenv("BROWSER", mcptest.Browser())
+			env.Setenv("CLIENT_ID", mcptest.ClientID)
+			env.Setenv("CLIENT_SECRET", mcptest.ClientSecret)
 			stdio := mcptest.Command()
 			env.Setenv("STDIO", stdio[0])
 			env.Setenv("SERVE", stdio[1])
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve": serve, "gate": gate, "answer": answer, "calls": calls,
+			"serve": serve, "gate": gate, "answer": answer, "calls": calls, "protect": protect, "asked": asked,
 			"exits": exits, "json": checkJSON, "holding": holding,
 		},
 	})
@@ -66,6 +71,7 @@ type worldKey struct{}
 type world struct {
 	t       *testing.T
 	servers map[string]*mcptest.Server
+	issuer  *mcptest.Issuer
 }
 
 func worldOf(ts *testscript.TestScript) *world {
@@ -109,6 +115,19 @@ func gateFor(ts *testscript.TestScript, kind string, args []string) mcptest.Gate
 	return nil
 }
 
+func protect(ts *testscript.TestScript, _ bool, args []string) {
+	w := worldOf(ts)
+	w.issuer = mcptest.NewIssuer(w.t, mcptest.IssuerConfig{NoRegistration: args[len(args)-1] == "closed"})
+	w.servers[args[0]].SetGate(w.issuer.Protect())
+	ts.Setenv("ISSUER", w.issuer.URL)
+}
+
+func asked(ts *testscript.TestScript, _ bool, args []string) {
+	if got := len(worldOf(ts).issuer.Requests(args[0])); strconv.Itoa(got) != args[1] {
+		ts.Fatalf("%s received %d requests, want %s", args[0], got, args[1])
+	}
+}
+
 func answer(ts *testscript.TestScript, _ bool, args []string) {
 	result := json.RawMessage(ts.ReadFile(args[2]))
 	worldOf(ts).servers[args[0]].Handle(args[1], func(json.RawMessage) (any, *mcptest.Error) { return result, nil })
@@ -133,7 +152,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	said := ts.ReadFile("stdout") + ts.ReadFile("stderr")
 	// Half a key is a leak too.
-	for _, planted := range []string{mcptest.Key[:16], mcptest.OtherKey[:16], mcptest.Body, "\x1b", "goroutine "} {
+	hidden := []string{mcptest.Key[:16], mcptest.OtherKey[:16], mcptest.ClientSecret[:16], mcptest.Body, "\x1b", "goroutine "}
+	if issuer := worldOf(ts).issuer; issuer != nil {
+		hidden = append(hidden, issuer.Issued()...)
+	}
+	for _, planted := range hidden {
 		if strings.Contains(said, planted) {
 			ts.Fatalf("%q is in the output", planted)
 		}

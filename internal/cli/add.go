@@ -30,34 +30,50 @@ can read.`,
 		Example: `mcpknock add
 mcpknock add notes https://example.com/mcp --bearer -
 mcpknock add mail example.com/mcp -H 'x-api-key: ${MAIL_KEY}'
+mcpknock add wiki https://example.com/mcp --oauth
 mcpknock add files -- npx -y @modelcontextprotocol/server-filesystem .`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			t, err := a.draft(cmd, args, &flags)
 			if err != nil {
 				return err
 			}
-			if !hasTarget(t.server) || t.server.Name == "" && a.interactive() && !noVerify {
-				return a.addInWizard(cmd.Context(), t, nil)
-			}
-			if noVerify {
-				return a.save(t, nil)
-			}
-			probed := a.probe(cmd.Context(), t)
-			switch {
-			case probed.OK():
-				return a.save(t, &probed)
-			case a.interactive() && wantsCredential(probed.Report):
-				return a.addInWizard(cmd.Context(), t, &probed)
-			default:
-				return a.refuse(probed.Report, "Nothing was saved.")
-			}
+			return a.add(cmd.Context(), t, &flags, !noVerify)
 		},
 	}
 	cmd.Flags().BoolVar(&noVerify, "no-verify", false, "Save it without probing")
 	a.jsonFlag(cmd)
-	flags.register(cmd)
+	flags.credentials.register(cmd)
+	flags.registerOAuth(cmd)
+	flags.settings.registerConnection(cmd)
 	flags.settings.registerBreaker(cmd)
 	return cmd
+}
+
+const nothingSaved = "Nothing was saved."
+
+func (a *app) add(ctx context.Context, t target, flags *serverFlags, verify bool) (err error) {
+	// The wizard would open a browser, and a name can be suggested without it.
+	asksForName := t.server.Name == "" && a.interactive() && verify && !flags.oauth.noBrowser
+	if !hasTarget(t.server) || asksForName {
+		return a.addInWizard(ctx, t, nil)
+	}
+	if flags.signsIn() {
+		if t.server, err = a.signIn(ctx, t, flags, nothingSaved); err != nil {
+			return err
+		}
+	}
+	if !verify {
+		return a.save(t, nil)
+	}
+	probed := a.probe(ctx, t)
+	switch {
+	case probed.OK():
+		return a.save(t, &probed)
+	case a.interactive() && wantsCredential(probed.Report) && !flags.signsIn():
+		return a.addInWizard(ctx, t, &probed)
+	default:
+		return a.refuse(probed.Report, nothingSaved)
+	}
 }
 
 // draft is the server that add was told about. Its name is checked first, so
@@ -145,7 +161,7 @@ func (a *app) addInWizard(ctx context.Context, t target, failed *gateway.Probed)
 		a.tellSecretsPlace(t.gateway, s)
 	}
 	if len(added) == 0 && failed != nil {
-		return a.refuse(failed.Report, "Nothing was saved.")
+		return a.refuse(failed.Report, nothingSaved)
 	}
 	return nil
 }
@@ -217,14 +233,19 @@ func (a *app) tellSecretsPlace(g *gateway.Gateway, s store.Server) {
 
 // refuse reports a probe that kept something from being saved.
 func (a *app) refuse(r probe.Report, consequence string) error {
+	if class := fault.Class(r.Class); class != fault.Cancelled && class != fault.Usage && class != fault.Local {
+		consequence += " To save it all the same, add --no-verify."
+	}
+	return a.abandon(r, consequence)
+}
+
+// abandon reports a failure, and what it means for the store.
+func (a *app) abandon(r probe.Report, consequence string) error {
 	if a.json {
 		a.out.json(jsonOf(r))
 		return exitFor(r)
 	}
 	a.err.findings(r)
-	if class := fault.Class(r.Class); class != fault.Cancelled && class != fault.Usage && class != fault.Local {
-		consequence += " To save it all the same, add --no-verify."
-	}
 	a.err.line("\n" + a.err.faint(consequence))
 	return exitFor(r)
 }

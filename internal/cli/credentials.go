@@ -67,7 +67,7 @@ func put(m *map[string]string, name, value string) {
 func dropHeader(s *store.Server, name string) {
 	maps.DeleteFunc(s.Headers, func(held, _ string) bool { return strings.EqualFold(held, name) })
 	if strings.EqualFold(name, "Authorization") {
-		s.Bearer, s.Basic = "", ""
+		s.Bearer, s.Basic, s.OAuth = "", "", store.OAuth{}
 	}
 }
 
@@ -77,22 +77,32 @@ type credential struct {
 	text string
 }
 
+// static reports whether it goes to the server itself, rather than to an issuer.
+func (c credential) static() bool { return c.flag != clientSecretFlag }
+
 // credentials are the credential flags of a command line, in order.
 type credentials []credential
 
 func (c *credentials) register(cmd *cobra.Command) {
 	for _, kind := range credentialKinds() {
-		valueFlag(cmd, credentialsHeading, kind.flag, kind.short, kind.usage, onSet{kind.form, func(text string) error {
-			*c = append(*c, credential{kind, text})
-			return nil
-		}})
+		c.registerKind(cmd, credentialsHeading, kind)
 	}
 }
 
+func (c *credentials) registerKind(cmd *cobra.Command, heading string, kind credentialKind) {
+	valueFlag(cmd, heading, kind.flag, kind.short, kind.usage, onSet{kind.form, func(text string) error {
+		*c = append(*c, credential{kind, text})
+		return nil
+	}})
+}
+
 // applyCredentials lays the given credentials over those that s has.
-func (a *app) applyCredentials(ctx context.Context, given credentials, s *store.Server) error {
+func (a *app) applyCredentials(ctx context.Context, f *serverFlags, s *store.Server) error {
 	authorization := ""
-	for _, c := range given {
+	if f.signsIn() {
+		authorization = "oauth"
+	}
+	for _, c := range f.credentials {
 		name, value, err := a.readCredential(ctx, c)
 		if err != nil {
 			return err

@@ -93,6 +93,7 @@ func (p *printer) flagHelp(cmd *cobra.Command) {
 		lists[heading] += pad(p.accent(short+"--"+flag.Name)+" "+value, flagColumn) + gap + usage + "\n"
 	})
 	lists[credentialsHeading] += "\n" + credentialsNote
+	lists[oauthHeading] += "\n" + oauthNote
 	for _, heading := range headings {
 		p.section(heading, lists[heading])
 	}
@@ -104,6 +105,12 @@ const flagColumn = 26
 // valueFlag declares a flag that the help lists under a heading.
 func valueFlag(cmd *cobra.Command, heading, name, short, usage string, value pflag.Value) {
 	cmd.Flags().VarPF(value, name, short, usage).Annotations = map[string][]string{headingKey: {heading}}
+}
+
+// switchFlag declares a flag without a value that the help lists under a heading.
+func switchFlag(cmd *cobra.Command, heading string, into *bool, name, usage string) {
+	cmd.Flags().BoolVar(into, name, false, usage)
+	cmd.Flags().Lookup(name).Annotations = map[string][]string{headingKey: {heading}}
 }
 
 // onSet is a flag value that hands each occurrence to set. The help calls it meta.

@@ -29,6 +29,7 @@ type serverView struct {
 	Headers    map[string]string `json:"headers,omitempty"`
 	Query      map[string]string `json:"query,omitempty"`
 	Env        map[string]string `json:"env,omitempty"`
+	OAuth      oauthView         `json:"oauth,omitzero"`
 	SecretsIn  string            `json:"secrets_in,omitempty"`
 	Timeout    string            `json:"timeout,omitempty"`
 	CAFile     string            `json:"ca_file,omitempty"`
@@ -50,6 +51,7 @@ func viewOf(g *gateway.Gateway, s store.Server) serverView {
 	return serverView{
 		Name: m.Name, URL: m.URL, Command: m.Command, Dir: m.Dir,
 		Bearer: m.Bearer, Basic: m.Basic, Headers: m.Headers, Query: m.Query, Env: m.Env, SecretsIn: m.SecretsIn,
+		OAuth:   oauthViewOf(m),
 		Timeout: duration(m.Timeout), CAFile: m.CAFile, ClientCert: m.ClientCert, ClientKey: m.ClientKey,
 		Transport: m.Transport, Protocol: m.Protocol,
 		Policy: status.Policy, Threshold: m.Threshold, Cooldown: duration(m.Cooldown),
@@ -130,7 +132,8 @@ func (a *app) showCommand() *cobra.Command {
 		Use:   "show NAME",
 		Short: "Describe a stored server and its credential",
 		Long: `Describe a stored server. A credential is never revealed: you see where it is
-sent, where it is kept, its length, and a JWT's expiry, audience and scopes.`,
+sent, where it is kept, its length, and a JWT's expiry, audience and scopes. For
+OAuth you see the flow, the issuer, the client, the scopes and the expiry.`,
 		Example:           "mcpknock show notes",
 		Args:              takes(1, aName),
 		ValidArgsFunction: a.completeServer,
@@ -172,7 +175,7 @@ func (v serverView) facts() []field {
 			{"Bearer", v.Bearer}, {"Basic", v.Basic},
 		},
 		pairs("Header", ": ", v.Headers), pairs("Query", "=", v.Query), pairs("Variable", "=", v.Env),
-		credentialFacts(v.Credentials),
+		v.OAuth.facts(), credentialFacts(v.Credentials),
 		[]field{
 			{"Timeout", v.Timeout}, {"CA file", v.CAFile}, {"Client cert", v.ClientCert}, {"Client key", v.ClientKey},
 			{"Transport", v.Transport}, {"Protocol", v.Protocol}, {"Breaker", strings.Join(breaker, ", ")},

@@ -19,6 +19,7 @@ line with -- COMMAND. Flags override a stored server for this run only.`
 type serverFlags struct {
 	credentials credentials
 	settings    settings
+	oauth       oauthFlags
 }
 
 func (f *serverFlags) register(cmd *cobra.Command) {
@@ -124,7 +125,10 @@ func (a *app) resolve(cmd *cobra.Command, args []string, f *serverFlags, most in
 func (a *app) configure(ctx context.Context, s store.Server, f *serverFlags) (store.Server, error) {
 	s = s.Clone()
 	f.settings.apply(&s)
-	if err := a.applyCredentials(ctx, f.credentials, &s); err != nil || !hasTarget(s) {
+	if err := f.applyOAuth(&s); err != nil {
+		return s, err
+	}
+	if err := a.applyCredentials(ctx, f, &s); err != nil || !hasTarget(s) {
 		return s, err
 	}
 	g, err := a.gateway()

@@ -105,6 +105,10 @@ func unknownFlag(cmd *cobra.Command, e *pflag.NotExistError) *fault.Fault {
 		}
 		return f
 	}
+	if isOAuthFlag(name) {
+		return fault.Invalid("%s has no flag --%s: only add and auth sign in.", cmd.CommandPath(), name).
+			WithHint("For a new server: mcpknock add NAME URL --oauth", "For a stored one: mcpknock auth NAME --oauth")
+	}
 	for _, flag := range known {
 		// One letter more is a typo. More than that may be the value itself.
 		if len(name) > len(flag)+1 && strings.HasPrefix(name, flag) {

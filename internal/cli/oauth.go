@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+const (
+	oauthHeading = "OAuth"
+	oauthNote    = `Each of these implies --oauth. --timeout also limits the wait for you to sign
+in, which is otherwise 5 minutes.`
+	clientSecretFlag = "client-secret"
+	highestPort      = 65535
+)
+
+// oauthFlags ask for a sign-in. Only add and auth have them.
+type oauthFlags struct {
+	oauth, clientCredentials, device, noBrowser bool
+	settings                                    settings
+	scopes                                      []string
+}
+
+func oauthSettings() []setting {
+	return []setting{
+		{
+			flag: "client-id", meta: "ID", usage: "A registered client, or its metadata URL",
+			set: func(s *store.Server, text string) bool {
+				if text != s.OAuth.ClientID {
+					s.OAuth.ClientSecret = "" // it was the other client's
+				}
+				s.OAuth.ClientID = text
+				return true
+			},
+		},
+		{
+			flag: "resource", meta: "URL", usage: "Ask for a token for this resource",
+			set: func(s *store.Server, text string) bool { s.OAuth.Resource = text; return true },
+		},
+		{
+			flag: "issuer", meta: "URL", usage: "Use this issuer, whatever the server names",
+			set: func(s *store.Server, text string) bool { s.OAuth.Issuer = text; return true },
+		},
+		{
+			flag: "callback-port", meta: "PORT", usage: "Listen for the redirect on this port", wants: "a port from 1 to 65535",
+			set: func(s *store.Server, text string) bool {
+				port, err := strconv.Atoi(text)
+				s.OAuth.CallbackPort = port
+				return text == "" || err == nil && port > 0 && port <= highestPort
+			},
+		},
+	}
+}
+
+// registerOAuth puts --client-secret among the credentials, so that it takes
+// its line of stdin in the order of the flags, as they do.
+func (f *serverFlags) registerOAuth(cmd *cobra.Command) {
+	o := &f.oauth
+	switchFlag(cmd, oauthHeading, &o.oauth, "oauth", "Sign in with a browser")
+	switchFlag(cmd, oauthHeading, &o.noBrowser, "no-browser", "Print the URL, and read the redirect from stdin")
+	switchFlag(cmd, oauthHeading, &o.device, "device", "Sign in with a code, on another device")
+	switchFlag(cmd, oauthHeading, &o.clientCredentials, "client-credentials", "Sign in as the client itself, with no person")
+	valueFlag(cmd, oauthHeading, "scope", "", "Ask for this scope; it repeats", onSet{"SCOPE", func(text string) error {
+		if strings.TrimSpace(text) == "" {
+			return fault.Invalid("--scope was given an empty value.")
+		}
+		for scope := range strings.FieldsSeq(text) {
+			if !slices.Contains(o.scopes, scope) {
+				o.scopes = append(o.scopes, scope)
+			}
+		}
+		return nil
+	}})
+	o.settings.register(cmd, oauthHeading, oauthSettings()...)
+	f.credentials.registerKind(cmd, oauthHeading, credentialKind{
+		flag: clientSecretFlag, form: "SECRET", usage: "The client's secret; also - or ${VAR}", prompt: "Client secret",
+		put: func(s *store.Server, _, secret string) { s.OAuth.ClientSecret = secret },
+	})
+}
+
+// isOAuthFlag reports whether add and auth know a flag that others do not.
+func isOAuthFlag(name string) bool {
+	var cmd cobra.Command
+	new(serverFlags).registerOAuth(&cmd)
+	return cmd.Flags().Lookup(name) != nil
+}
+
+func (f *serverFlags) signsIn() bool {
+	o := f.oauth
+	return o.oauth || o.clientCredentials || o.device || o.noBrowser || len(o.settings) > 0 || len(o.scopes) > 0 ||
+		slices.ContainsFunc(f.credentials, func(c credential) bool { return !c.static() })
+}
+
+// applyOAuth lays the OAuth flags over the settings that s has.
+func (f *serverFlags) applyOAuth(s *store.Server) error {
+	if !f.signsIn() {
+		return nil
+	}
+	o := f.oauth
+	var given store.Server
+	o.settings.apply(&given)
+	port := given.OAuth.CallbackPort != 0
+	switch {
+	case len(s.Command) > 0:
+		return fault.Invalid("OAuth is for a server with a URL, and this one is a command.").
+			WithHint("Give a command its key with -e NAME=VALUE.")
+	case o.device && o.clientCredentials:
+		return fault.Invalid("--device and --client-credentials are different ways to sign in.").WithHint("Leave one of them out.")
+	case port && (o.device || o.clientCredentials):
+		return fault.Invalid("--callback-port is for a browser's redirect, and this way to sign in has none.").WithHint("Leave it out.")
+	case o.noBrowser && o.clientCredentials:
+		return fault.Invalid("--no-browser is for a person's sign-in, and --client-credentials has none.").WithHint("Leave one of them out.")
+	case o.device:
+		s.OAuth.Flow, s.OAuth.CallbackPort = gateway.FlowDevice, 0
+	case o.clientCredentials:
+		s.OAuth.Flow, s.OAuth.CallbackPort = gateway.FlowClientCredentials, 0
+	case port, o.noBrowser && s.OAuth.Flow != gateway.FlowDevice:
+		s.OAuth.Flow = gateway.FlowCode
+	default:
+		// "Sign in again" must work as it stands on a machine that has no browser.
+		s.OAuth.Flow = cmp.Or(s.OAuth.Flow, gateway.FlowCode)
+	}
+	o.settings.apply(s)
+	s.OAuth.Scope = cmp.Or(strings.Join(o.scopes, " "), s.OAuth.Scope)
+	return nil
+}
+
+// oauthView is how a server signs in. It has no field for the grant, so that no
+// change to the masking can put one in the output.
+type oauthView struct {
+	Flow         string `json:"flow"`
+	ClientID     string `json:"client_id,omitempty"`
+	ClientSecret string `json:"client_secret,omitempty"`
+	Scope        string `json:"scope,omitempty"`
+	Resource     string `json:"resource,omitempty"`
+	Issuer       string `json:"issuer,omitempty"`
+	CallbackPort int    `json:"callback_port,omitempty"`
+	RedirectURI  string `json:"redirect_uri,omitempty"`
+}
+
+func oauthViewOf(masked store.Server) oauthView {
+	o := masked.OAuth
+	view := oauthView{
+		Flow: o.Flow, ClientID: o.ClientID, ClientSecret: o.ClientSecret,
+		Scope: o.Scope, Resource: o.Resource, Issuer: o.Issuer, CallbackPort: o.CallbackPort,
+	}
+	if o.Flow == gateway.FlowCode && (o.ClientID != "" || o.CallbackPort != 0) {
+		view.RedirectURI = gateway.RedirectURI(masked)
+	}
+	return view
+}
+
+func (v oauthView) facts() []field {
+	if v.Flow == "" {
+		return nil
+	}
+	flows := map[string]string{
+		gateway.FlowCode:              "authorization code, in a browser",
+		gateway.FlowDevice:            "device code",
+		gateway.FlowClientCredentials: "client credentials",
+	}
+	return []field{
+		{"OAuth", cmp.Or(flows[v.Flow], v.Flow)},
+		{"Client", cmp.Or(v.ClientID, "registered by mcpknock")},
+		{"Client secret", v.ClientSecret},
+		{"Redirect URI", v.RedirectURI},
+		{"Issuer", v.Issuer},
+		{"Resource", v.Resource},
+		{"Scope", v.Scope},
+	}
+}

@@ -52,7 +52,7 @@ func (p *prober) advise(failure fault.Fault, methods []AuthMethod) *fault.Fault 
 			second := wayOf(methods[1])
 			failure.Hint = append(failure.Hint, "Or try "+second.wanted+": "+subject.Authenticate(second.flags))
 		}
-	case best.Why == usualChoice:
+	case best.Why == usualChoice, p.target.Token != nil:
 	case best.Kind == kindEnv:
 		failure.Hint = append([]string{w.advice + ": " + command}, usual...)
 	case failure.Cause != fault.InsufficientScope && !p.sentAs(best):

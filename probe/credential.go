@@ -14,7 +14,10 @@ type Credential struct {
 	// Length is its length in characters, or 0 if it could not be read.
 	Length int `json:"length"`
 
-	// Expires, Audience and Scopes are what a JWT claims.
+	// Issuer and Refreshable describe an OAuth token.
+	Issuer      string `json:"issuer,omitempty"`
+	Refreshable bool   `json:"refreshable,omitempty"`
+	// Expires, Audience and Scopes are what a JWT claims, or what an issuer granted.
 	Expires  *time.Time `json:"expires,omitempty"`
 	Audience []string   `json:"audience,omitempty"`
 	Scopes   []string   `json:"scopes,omitempty"`
@@ -31,12 +34,18 @@ func (c Credential) describe(now time.Time) string {
 	if c.KeptIn != "" {
 		facts = append(facts, "kept in "+c.KeptIn)
 	}
+	if c.Issuer != "" {
+		facts = append(facts, "issued by "+c.Issuer)
+	}
 	if c.Expires != nil {
 		verb := "expires "
 		if !c.Expires.After(now) {
 			verb = "expired "
 		}
 		facts = append(facts, verb+c.Expires.UTC().Format("2006-01-02 15:04 UTC"))
+	}
+	if c.Refreshable {
+		facts = append(facts, "renewed when needed")
 	}
 	if len(c.Audience) > 0 {
 		facts = append(facts, "audience "+strings.Join(c.Audience, " "))

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -61,27 +60,12 @@ func (p *prober) discover(ctx context.Context, server *url.URL, challenges oauth
 	}
 	return oauth.Discover(ctx, oauth.Query{
 		Client: client, Server: server, Challenges: challenges, Patience: p.patience, OnAttempt: attempt,
+		Resource: p.target.Resource, Issuer: p.target.Issuer,
 	})
 }
 
-// What is said of a metadata URL after its status, if it had one.
-var outcomeWords = map[oauth.Outcome]string{
-	oauth.NotMetadata: "not metadata",
-	oauth.Unusable:    "not usable",
-	oauth.Silent:      "no answer in time",
-	oauth.Failed:      "the connection failed",
-}
-
 func (p *prober) metadataStep(a oauth.Attempt) {
-	var facts []string
-	if a.Status != 0 {
-		facts = append(facts, fmt.Sprintf("HTTP %d", a.Status))
-	}
-	if words := outcomeWords[a.Outcome]; words != "" {
-		facts = append(facts, words)
-	}
-	// The outcome comes first, since a narrow screen cuts the end.
-	p.step("metadata", a.Outcome == oauth.Found, a.Took, strings.Join(facts, ", ")+" at "+p.show(a.URL))
+	p.step("metadata", a.Outcome == oauth.Found, a.Took, a.Describe(p.show))
 }
 
 // variableMethods are the variables that a command named as it gave up.

@@ -47,6 +47,13 @@ type Target struct {
 	CAFile, ClientCert, ClientKey string
 	// Transport ("http" or "sse") and Protocol (a version) are detected if empty.
 	Transport, Protocol string
+
+	// Token, if set, gives the OAuth access token for each request. After a 401
+	// it is called with the token that was refused, and should give another.
+	Token func(ctx context.Context, refused string) (string, error)
+	// Resource and Issuer are accepted in OAuth metadata in place of the values
+	// that the specification expects.
+	Resource, Issuer string
 }
 
 // Options are observers, all optional. They are called one at a time, from any
@@ -106,6 +113,7 @@ func (p *prober) prepare() *fault.Fault {
 	}
 	t.URL = normal
 	p.masker = t.Masker()
+	*t = t.Teaching(p.masker)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/oauth"
@@ -41,9 +42,10 @@ func noncompliant(f *fault.Fault, e evidence) []Warning {
 
 func oauthFlaws(d oauth.Discovery, show func(string) string) []Warning {
 	cause, reason := fault.OAuthMisconfigured, ""
+	var advice []string
 	switch {
 	case d.Problem != nil:
-		reason = d.Problem.Describe(show)
+		reason, advice = d.Problem.Describe(show), d.Problem.Advice(show)
 		if d.Problem.Kind == oauth.IssuerDown {
 			cause = fault.IssuerDown
 		}
@@ -52,7 +54,7 @@ func oauthFlaws(d oauth.Discovery, show func(string) string) []Warning {
 	default:
 		return nil
 	}
-	return []Warning{{string(cause), "An OAuth sign-in would fail: " + reason + "."}}
+	return []Warning{{string(cause), strings.Join(append([]string{"An OAuth sign-in would fail: " + reason + "."}, advice...), " ")}}
 }
 
 func plainHTTP(u *url.URL, credential bool) []Warning {

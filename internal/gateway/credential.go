@@ -29,6 +29,7 @@ func credentialParts(s store.Server) []part {
 		}
 	}
 	add("bearer token", s.Bearer)
+	add("client secret", s.OAuth.ClientSecret)
 	if user, password, ok := strings.Cut(s.Basic, ":"); ok && !strings.HasPrefix(s.Basic, "${") {
 		add("password", cmp.Or(password, user))
 	} else {
@@ -61,7 +62,7 @@ func secretVariable(name, value string) bool {
 // the URL's path or of the command stays, since it cannot be told from them.
 func WithoutCredential(s store.Server) store.Server {
 	s = s.Clone()
-	s.Bearer, s.Basic = "", ""
+	s.Bearer, s.Basic, s.OAuth = "", "", store.OAuth{}
 	maps.DeleteFunc(s.Headers, secretHeader)
 	maps.DeleteFunc(s.Query, secretHeader)
 	maps.DeleteFunc(s.Env, secretVariable)
@@ -84,6 +85,9 @@ func (g *Gateway) Credentials(s store.Server) ([]probe.Credential, error) {
 		return nil, err
 	}
 	var all []probe.Credential
+	if revealed.OAuth.Flow != "" {
+		all = append(all, g.describeGrant(s, revealed.OAuth.Grant))
+	}
 	for _, p := range credentialParts(revealed) {
 		value, unset := redact.Expand(p.value, g.getenv)
 		c := probe.Credential{SentAs: sentAs(p.place), Length: utf8.RuneCountInString(value)}
@@ -100,10 +104,28 @@ func (g *Gateway) Credentials(s store.Server) ([]probe.Credential, error) {
 	return all, nil
 }
 
+func (g *Gateway) describeGrant(s store.Server, encoded string) probe.Credential {
+	grant := g.wallet(encoded).latest()
+	c := withClaims(probe.Credential{SentAs: "an OAuth token", Length: len(grant.Access)}, grant.Access)
+	c.Issuer, c.Refreshable = redact.Line(grant.Issuer, 200), grant.Renewable()
+	if len(grant.Scopes) > 0 {
+		c.Scopes = strings.Fields(redact.Line(strings.Join(grant.Scopes, " "), 0))
+	}
+	if !grant.Expires.IsZero() {
+		c.Expires = new(grant.Expires.UTC().Truncate(time.Second))
+	}
+	if g.isStored(s) {
+		c.KeptIn = g.store.SecretsPlace(s)
+	}
+	return c
+}
+
 func sentAs(place string) string {
 	switch place {
 	case "bearer token":
 		return "a bearer token"
+	case "client secret":
+		return "a client secret, to the issuer"
 	case "password":
 		return "a user and password"
 	case "URL":

@@ -34,11 +34,12 @@ type Gateway struct {
 
 	mu       sync.Mutex
 	revealed map[string]revelation // by server id
+	wallets  map[string]*wallet    // by grant id
 }
 
 // New makes a gateway on a store.
 func New(st *store.Store, o Options) *Gateway {
-	g := &Gateway{store: st, now: o.Now, getenv: o.Getenv, revealed: map[string]revelation{}}
+	g := &Gateway{store: st, now: o.Now, getenv: o.Getenv, revealed: map[string]revelation{}, wallets: map[string]*wallet{}}
 	if g.now == nil {
 		g.now = time.Now
 	}
@@ -68,7 +69,7 @@ func (p *Probed) Tools() []Tool { return toolsOf(p.lists[upstream.Tools]) }
 func (g *Gateway) Probe(ctx context.Context, s store.Server, o probe.Options) Probed {
 	target, f := g.resolve(s)
 	if f != nil {
-		return Probed{Report: g.reportOf(s, f)}
+		return Probed{Report: g.Report(s, f)}
 	}
 	p := Probed{lists: map[upstream.Kind][]json.RawMessage{}}
 	onList := o.OnList
@@ -91,12 +92,12 @@ func (g *Gateway) Probe(ctx context.Context, s store.Server, o probe.Options) Pr
 	return p
 }
 
-// reportOf is the report of a probe that could not begin.
-func (g *Gateway) reportOf(s store.Server, f *fault.Fault) probe.Report {
+// Report is a fault that came before any probe, in the shape of one.
+func (g *Gateway) Report(s store.Server, f *fault.Fault) probe.Report {
 	about := g.Subject(s)
 	return probe.Report{
-		Name: s.Name, Class: probe.Class(f.Class()), Cause: probe.Cause(f.Cause),
-		Summary: f.Summary(about), Next: f.Next(about),
+		Name: s.Name, Class: probe.Class(f.Class()), Cause: probe.Cause(f.Cause), HTTPStatus: f.Status,
+		Summary: f.Summary(about), Next: f.Next(about), Suggestion: f.Suggestion,
 	}
 }
 
@@ -118,7 +119,7 @@ func access(s store.Server) store.Server {
 
 // Add stores a server. p is what a probe of it found, or nil.
 func (g *Gateway) Add(s store.Server, p *Probed) (store.Server, error) {
-	stored, err := g.store.Add(s)
+	stored, err := g.store.Add(g.withLatestGrant(s))
 	if err == nil {
 		g.remember(stored, p)
 	}
@@ -128,7 +129,7 @@ func (g *Gateway) Add(s store.Server, p *Probed) (store.Server, error) {
 // Replace changes a stored server, and closes its breaker: whatever opened it
 // may just have been repaired.
 func (g *Gateway) Replace(name string, s store.Server, p *Probed) (store.Server, error) {
-	stored, err := g.store.Replace(name, s)
+	stored, err := g.store.Replace(name, g.withLatestGrant(s))
 	if err != nil {
 		return stored, err
 	}

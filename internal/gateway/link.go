@@ -55,6 +55,7 @@ func (c *Client) withSession(ctx context.Context, r *route, request func(*upstre
 			return upstream.Reply{Fault: f}
 		}
 		reply := request(l.session)
+		c.noteRefusal(r, reply.Fault)
 		// A server that does not even answer a knock is started or met afresh.
 		if reply.Message != nil {
 			l.served.Store(true)
@@ -112,6 +113,7 @@ func (c *Client) connect(ctx context.Context, r *route) *link {
 		if l.session, l.fault = upstream.Connect(ctx, r.target, options); l.fault == nil {
 			c.connected(r, l.session, options.Known)
 		}
+		c.noteRefusal(r, l.fault)
 	})
 	return l
 }

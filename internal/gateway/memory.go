@@ -17,8 +17,10 @@ type memory rpc.Object
 
 // Members of a memory, beside the lists.
 const (
-	seenWith = "seen_with"
-	greeting = "greeting"
+	seenWith      = "seen_with"
+	greeting      = "greeting"
+	lastChallenge = "challenge"
+	missingScopes = "missing_scopes"
 )
 
 func fingerprint(data []byte) string {

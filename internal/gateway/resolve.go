@@ -38,20 +38,33 @@ func (g *Gateway) reveal(s store.Server) (store.Server, error) {
 // resolve fills in a server's secrets and variables. It fails, and nothing is
 // sent, if a variable is unset or a secret is only a placeholder.
 func (g *Gateway) resolve(s store.Server) (upstream.Target, *fault.Fault) {
+	target, settings, f := g.resolveStatic(s)
+	if f != nil || settings.Flow == "" {
+		return target, f
+	}
+	source := &tokens{wallet: g.wallet(settings.Grant), g: g, server: s, clientSecret: settings.ClientSecret}
+	target.Secrets = append(target.Secrets, source.latest().Secrets()...)
+	source.target = target
+	target.Token = source.token
+	return target, nil
+}
+
+// resolveStatic resolves all but an OAuth token, and returns the OAuth settings.
+func (g *Gateway) resolveStatic(s store.Server) (upstream.Target, store.OAuth, *fault.Fault) {
 	s, err := g.reveal(s)
 	if err != nil {
-		return upstream.Target{}, fault.From(err)
+		return upstream.Target{}, s.OAuth, fault.From(err)
 	}
 	s, fromVariables, unset := g.expand(s)
 	if len(unset) > 0 {
-		return upstream.Target{}, &fault.Fault{Cause: fault.CredentialUnset, Detail: redact.Line(unset[0], 80)}
+		return upstream.Target{}, s.OAuth, &fault.Fault{Cause: fault.CredentialUnset, Detail: redact.Line(unset[0], 80)}
 	}
 	if err := check(s); err != nil {
-		return upstream.Target{}, fault.From(err)
+		return upstream.Target{}, s.OAuth, fault.From(err)
 	}
 	target := targetOf(s)
 	target.Secrets = append(target.Secrets, fromVariables...)
-	return target, nil
+	return target, s.OAuth, nil
 }
 
 // expand reads the variables that s refers to. Whatever a variable with a
@@ -77,6 +90,7 @@ func (g *Gateway) expand(s store.Server) (expanded store.Server, secrets, unset 
 func mapValues(s store.Server, change func(string) string) store.Server {
 	s = s.Clone()
 	s.URL, s.Bearer, s.Basic = change(s.URL), change(s.Bearer), change(s.Basic)
+	s.OAuth.ClientID, s.OAuth.ClientSecret = change(s.OAuth.ClientID), change(s.OAuth.ClientSecret)
 	for i, word := range s.Command {
 		s.Command[i] = change(word)
 	}
@@ -93,6 +107,7 @@ func targetOf(s store.Server) upstream.Target {
 		Name: s.Name, Stored: s.ID != "", URL: withQuery(s.URL, s.Query), Headers: map[string]string{},
 		Command: s.Command, Env: s.Env, Dir: s.Dir, Path: s.Path, Secrets: s.Secrets(), Timeout: s.Timeout,
 		CAFile: s.CAFile, ClientCert: s.ClientCert, ClientKey: s.ClientKey, Transport: s.Transport, Protocol: s.Protocol,
+		Resource: s.OAuth.Resource, Issuer: s.OAuth.Issuer,
 	}
 	maps.Copy(t.Headers, s.Headers)
 	if s.Bearer != "" {

@@ -33,6 +33,7 @@ func Tidy(s store.Server) (store.Server, error) {
 		return s, emptyValue("bearer token")
 	}
 	s.Basic = strings.TrimRight(s.Basic, "\r\n")
+	s.OAuth = tidyOAuth(s.OAuth)
 	s.Headers, s.Query = tidyValues(s.Headers), tidyValues(s.Query)
 	for name, value := range s.Env {
 		if redact.SecretName(name) {
@@ -94,6 +95,15 @@ func tidyURL(typed string) (string, error) {
 	return scheme + "://" + typed, nil
 }
 
+func tidyOAuth(o store.OAuth) store.OAuth {
+	if o != (store.OAuth{}) {
+		o.Flow = cmp.Or(o.Flow, FlowCode)
+	}
+	o.ClientID, o.ClientSecret = asReference(redact.Tidy(o.ClientID, "client_id")), asReference(redact.Tidy(o.ClientSecret, "client_secret"))
+	o.Scope, o.Resource, o.Issuer = strings.Join(strings.Fields(o.Scope), " "), strings.TrimSpace(o.Resource), strings.TrimSpace(o.Issuer)
+	return o
+}
+
 func tidyValues(m map[string]string) map[string]string {
 	if len(m) == 0 {
 		return nil
@@ -126,7 +136,7 @@ func expandHome(path string) string {
 // check says why a server cannot be used. It also sees servers that were
 // edited by hand, and values that came from variables.
 func check(s store.Server) error {
-	for _, rule := range []func(store.Server) error{checkShape, checkSettings, checkPlaceholders, checkValues} {
+	for _, rule := range []func(store.Server) error{checkShape, checkSettings, checkOAuth, checkPlaceholders, checkValues} {
 		if err := rule(s); err != nil {
 			return err
 		}
@@ -136,7 +146,7 @@ func check(s store.Server) error {
 
 func checkShape(s store.Server) error {
 	command, authorizations := len(s.Command) > 0, 0
-	for _, sets := range []bool{s.Bearer != "", s.Basic != "", hasHeader(s, "Authorization")} {
+	for _, sets := range []bool{s.Bearer != "", s.Basic != "", s.OAuth.Flow != "", hasHeader(s, "Authorization")} {
 		if sets {
 			authorizations++
 		}
@@ -149,7 +159,7 @@ func checkShape(s store.Server) error {
 	case !command && len(s.Env) > 0:
 		return fault.Invalid("Variables reach a command, not a URL.").WithHint("Use --bearer, -H, --query or --basic; their values may refer to a variable as ${NAME}.")
 	case authorizations > 1:
-		return fault.Invalid("Only one of a bearer token, a user and password, and an Authorization header can be sent.").WithHint("Keep the one that the server wants.")
+		return fault.Invalid("Only one of OAuth, a bearer token, a user and password, and an Authorization header can be sent.").WithHint("Keep the one that the server wants.")
 	case s.Basic != "" && !strings.Contains(s.Basic, ":") && !strings.Contains(s.Basic, "${"):
 		return fault.Invalid("A user and password are given as USER:PASSWORD.")
 	case s.ClientKey != "" && s.ClientCert == "":
@@ -180,6 +190,21 @@ func checkSettings(s store.Server) error {
 		return fault.Invalid("A timeout, a cooldown or a threshold cannot be negative.")
 	}
 	return nil
+}
+
+func checkOAuth(s store.Server) error {
+	switch o := s.OAuth; {
+	case !slices.Contains([]string{"", FlowCode, FlowDevice, FlowClientCredentials}, o.Flow):
+		return fault.Invalid("The OAuth flow is code, device or client_credentials, not %q.", redact.Line(o.Flow, 20))
+	case o.CallbackPort < 0 || o.CallbackPort > 65535:
+		return fault.Invalid("The callback port is not between 1 and 65535.")
+	case o.Issuer != "" && originOf(o.Issuer) == nil:
+		return fault.Invalid("The issuer is not a URL.").WithHint("It looks like https://login.example.com.")
+	case redact.Placeholder(o.ClientID):
+		return &fault.Fault{Cause: fault.CredentialPlaceholder, Detail: "client ID"}
+	default:
+		return nil
+	}
 }
 
 func checkPlaceholders(s store.Server) error {

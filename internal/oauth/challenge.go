@@ -1,5 +1,5 @@
-// Package oauth reads what a server says about OAuth: its challenges, and the
-// metadata of the resource and of its issuer.
+// Package oauth reads a server's challenges, discovers its issuer, signs in and
+// renews tokens. It stores nothing.
 //
 // It has its own parser and fetcher, not the SDK's, because those give up on
 // the first irregularity and hide the status of each URL that they tried, and

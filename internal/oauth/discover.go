@@ -27,6 +27,9 @@ type Query struct {
 	Server *url.URL
 	// Challenges are those of its refusal, if there was one.
 	Challenges Challenges
+	// Resource and Issuer are the user's pins. Each is accepted in place of the
+	// value that the specification expects, and no other is.
+	Resource, Issuer string
 	// Patience is how long to wait for a URL that is only a guess. One
 	// that the server named gets up to three times as long.
 	Patience time.Duration
@@ -62,12 +65,18 @@ type discoverer struct {
 func Discover(ctx context.Context, q Query) Discovery {
 	d := newDiscoverer(q)
 	found := d.findResource(ctx)
-	if found.Resource == nil || found.Problem != nil {
+	var issuers []string
+	switch {
+	case found.Resource != nil && found.Problem == nil:
+		issuers = slices.Clip(found.Resource.AuthorizationServers[:min(len(found.Resource.AuthorizationServers), maxIssuers)])
+	case found.Resource != nil || found.Usable() || d.Issuer == "":
 		return found
 	}
-	issuers := found.Resource.AuthorizationServers
+	if d.Issuer != "" && !slices.Contains(issuers, d.Issuer) {
+		issuers = append(issuers, d.Issuer)
+	}
 	var first Discovery
-	for i, issuer := range issuers[:min(len(issuers), maxIssuers)] {
+	for i, issuer := range issuers {
 		next := d.findIssuer(ctx, issuer)
 		next.Resource = found.Resource
 		if next.Usable() {
@@ -82,9 +91,7 @@ func Discover(ctx context.Context, q Query) Discovery {
 
 func newDiscoverer(q Query) *discoverer {
 	if q.Lookup == nil {
-		q.Lookup = func(ctx context.Context, host string) ([]netip.Addr, error) {
-			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-		}
+		q.Lookup = systemLookup
 	}
 	if q.OnAttempt == nil {
 		q.OnAttempt = func(Attempt) {}
@@ -96,6 +103,10 @@ func newDiscoverer(q Query) *discoverer {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	return &discoverer{Query: q, client: client, server: server, guard: guard{server: server, lookup: q.Lookup}}
+}
+
+func systemLookup(ctx context.Context, host string) ([]netip.Addr, error) {
+	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }
 
 func (d *discoverer) namedPatience() time.Duration { return min(3*d.Patience, maxPatience) }
@@ -167,7 +178,7 @@ func (d *discoverer) judgeResource(_ context.Context, body []byte) Discovery {
 	switch {
 	case len(m.AuthorizationServers) == 0:
 		return Discovery{}
-	case m.Resource != "" && !describes(m.Resource, d.server):
+	case m.Resource != "" && m.Resource != d.Resource && !describes(m.Resource, d.server):
 		return Discovery{Resource: m, Problem: &Problem{Kind: ResourceMismatch, Want: d.server.String(), Got: m.Resource}}
 	case !secure(d.server):
 		return Discovery{Resource: m, Problem: &Problem{Kind: Insecure, Got: d.server.String()}}
@@ -181,8 +192,8 @@ func (d *discoverer) issuerJudge(issuer string) judge {
 		if m.TokenEndpoint == "" {
 			return Discovery{}
 		}
-		if !sameIssuer(m.Issuer, issuer) {
-			return Discovery{Issuer: m, Problem: &Problem{Kind: IssuerMismatch, Want: issuer, Got: cmp.Or(m.Issuer, "(none)")}}
+		if want := cmp.Or(d.Issuer, issuer); !sameIssuer(m.Issuer, want) {
+			return Discovery{Issuer: m, Problem: &Problem{Kind: IssuerMismatch, Want: want, Got: cmp.Or(m.Issuer, "(none)")}}
 		}
 		return Discovery{Issuer: m, Problem: d.checkEndpoints(ctx, m)}
 	}

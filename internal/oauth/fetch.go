@@ -3,6 +3,7 @@ package oauth
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -45,6 +46,26 @@ type Attempt struct {
 	Took   time.Duration
 	// Problem says why it is Unusable.
 	Problem *Problem
+}
+
+// What is said of a URL after its status, if it had one.
+var outcomeWords = map[Outcome]string{
+	NotMetadata: "not metadata",
+	Unusable:    "not usable",
+	Silent:      "no answer in time",
+	Failed:      "the connection failed",
+}
+
+// Describe puts the outcome before the URL, since a narrow screen cuts the end.
+func (a Attempt) Describe(show func(string) string) string {
+	var facts []string
+	if a.Status != 0 {
+		facts = append(facts, fmt.Sprintf("HTTP %d", a.Status))
+	}
+	if words := outcomeWords[a.Outcome]; words != "" {
+		facts = append(facts, words)
+	}
+	return strings.Join(facts, ", ") + " at " + show(a.URL)
 }
 
 // reply is an attempt whose body, if it has one, is still to be judged.

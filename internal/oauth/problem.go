@@ -1,6 +1,10 @@
 package oauth
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
 
 // ProblemKind is a reason why published metadata cannot be used.
 type ProblemKind string
@@ -48,5 +52,26 @@ func (p *Problem) Describe(show func(string) string) string {
 		return "the issuer " + got + " publishes no metadata"
 	default:
 		return "the issuer " + got + " is not answering"
+	}
+}
+
+// Advice says whose fault the problem is, and what can be done about it.
+func (p *Problem) Advice(show func(string) string) []string {
+	got := fault.Quote(show(p.Got))
+	switch p.Kind {
+	case ResourceMismatch:
+		return []string{"The fault is the server's: its metadata must name its public URL. If you trust that value, pin it with --resource " + got}
+	case IssuerMismatch:
+		return []string{"The fault is the server's or its issuer's: authorization_servers must name the issuer as the issuer names itself. If you trust that value, pin it with --issuer " + got}
+	case Insecure:
+		return []string{"The fault is the server's or its issuer's: OAuth needs HTTPS, except on loopback."}
+	case PrivateAddress:
+		return []string{"The fault is the server's: a public server must name a public issuer."}
+	case NoResourceMetadata:
+		return []string{"The fault is the server's: it must serve its metadata there. If you know its issuer, name it with --issuer."}
+	case NoIssuerMetadata:
+		return []string{"The fault is the issuer's, unless the server names the wrong one. If you know the right one, name it with --issuer."}
+	default:
+		return nil
 	}
 }

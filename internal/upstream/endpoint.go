@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/redact"
@@ -21,6 +22,10 @@ type endpoint struct {
 	headers       map[string]string
 	masker        *redact.Masker
 	hasCredential bool
+	about         fault.Subject
+	token         func(ctx context.Context, refused string) (string, error)
+	// futile is a token that was refused though it was new. Renewing it would not help.
+	futile atomic.Pointer[string]
 }
 
 // An httpRequest is one request, before any redirect.
@@ -51,7 +56,10 @@ func newEndpoint(t Target, masker *redact.Masker) (*endpoint, *fault.Fault) {
 	if f != nil {
 		return nil, f
 	}
-	return &endpoint{client: client, origin: origin, headers: t.Headers, masker: masker, hasCredential: t.HasCredential()}, nil
+	return &endpoint{
+		client: client, origin: origin, headers: t.Headers, masker: masker,
+		hasCredential: t.HasCredential(), about: t.Subject(), token: t.Teaching(masker).Token,
+	}, nil
 }
 
 // do sends the request and follows redirects within the origin, keeping its
@@ -59,7 +67,7 @@ func newEndpoint(t Target, masker *redact.Masker) (*endpoint, *fault.Fault) {
 func (e *endpoint) do(ctx context.Context, r httpRequest) (*http.Response, *fault.Fault) {
 	detour := 0 // the status of a 302 or 303 that was followed
 	for range maxRedirects {
-		resp, f := e.once(ctx, r)
+		resp, f := e.authorized(ctx, r)
 		if f != nil {
 			return nil, f
 		}
@@ -86,7 +94,7 @@ func (e *endpoint) do(ctx context.Context, r httpRequest) (*http.Response, *faul
 	}
 }
 
-func (e *endpoint) once(ctx context.Context, r httpRequest) (*http.Response, *fault.Fault) {
+func (e *endpoint) once(ctx context.Context, r httpRequest, token string) (*http.Response, *fault.Fault) {
 	var body io.Reader
 	if r.body != nil {
 		body = bytes.NewReader(r.body)
@@ -100,6 +108,9 @@ func (e *endpoint) once(ctx context.Context, r httpRequest) (*http.Response, *fa
 	}
 	for name, values := range r.header {
 		req.Header[name] = values
+	}
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	if host := req.Header.Get("Host"); host != "" {
 		req.Host = host

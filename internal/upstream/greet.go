@@ -143,8 +143,10 @@ func isFinal(r Reply) bool {
 	if r.Fault != nil {
 		switch r.Fault.Cause {
 		case fault.DNS, fault.Refused, fault.TLSUntrusted, fault.TLSName, fault.TLSExpired, fault.WrongScheme,
-			fault.Proxy, fault.ProcessExited, fault.TooLarge, fault.Interrupted, fault.IssuerDown, fault.OAuthReauthRequired:
+			fault.Proxy, fault.ProcessExited, fault.TooLarge, fault.Interrupted, fault.IssuerDown, fault.OAuthMisconfigured:
 			return true
+		case fault.OAuthReauthRequired:
+			return r.Fault.Status == 0 // the issuer has said so, not the server
 		default:
 			return r.Fault.OwnProcess()
 		}

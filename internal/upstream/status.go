@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/oauth"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/internal/rpc"
 )
@@ -45,7 +46,7 @@ func (e *endpoint) refusal(resp *http.Response) (*rpc.Message, *fault.Fault) {
 	case fault.RateLimited:
 		f.RetryAfter = retryAfter(resp.Header, time.Now())
 	case fault.InsufficientScope:
-		f.Detail = redact.Line(e.masker.String(missingScope(resp.Header)), 200)
+		f.Detail = redact.Line(e.masker.String(oauth.ParseChallenges(resp.Header).Param("scope")), 200)
 	case fault.WrongScheme:
 		f.Detail = wrongScheme(e.origin).Detail
 	case fault.BadRequest:
@@ -53,6 +54,7 @@ func (e *endpoint) refusal(resp *http.Response) (*rpc.Message, *fault.Fault) {
 			f.Hint = []string{hint}
 		}
 	}
+	e.oauthRefusal(f)
 	return nil, f
 }
 
@@ -74,7 +76,7 @@ func (e *endpoint) overriding(resp *http.Response, body []byte) fault.Cause {
 		status == http.StatusForbidden && !challenged && hostWords().Match(body):
 		return fault.HostRefused
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		if e.hasCredential && strings.Contains(challenges(resp.Header), "insufficient_scope") {
+		if e.hasCredential && oauth.ParseChallenges(resp.Header).Param("error") == "insufficient_scope" {
 			return fault.InsufficientScope
 		}
 		return credentialCause(e.hasCredential)
@@ -189,26 +191,4 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 		now = date
 	}
 	return min(max(until.Sub(now), 0), longest)
-}
-
-// challenges joins WWW-Authenticate and the names that gateways give it.
-func challenges(header http.Header) string {
-	var all []string
-	for name, values := range header {
-		if strings.HasSuffix(name, "Www-Authenticate") {
-			all = append(all, values...)
-		}
-	}
-	return strings.Join(all, ", ")
-}
-
-var scopePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[\s,])scope\s*=\s*(?:"([^"]*)"|([^\s,]+))`)
-})
-
-func missingScope(header http.Header) string {
-	if found := scopePattern().FindStringSubmatch(challenges(header)); found != nil {
-		return found[1] + found[2]
-	}
-	return ""
 }

@@ -9,6 +9,7 @@ package upstream
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"maps"
 	"net"
@@ -16,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -56,6 +58,10 @@ type Target struct {
 	// Transport and Protocol are detected when they are empty.
 	Transport string
 	Protocol  string
+	// Token gives the OAuth access token: one other than refused, if that is set.
+	Token func(ctx context.Context, refused string) (string, error)
+	// Resource and Issuer are pins for OAuth discovery.
+	Resource, Issuer string
 }
 
 // NormalizeURL reads a URL as people type and paste it. Without a scheme, it
@@ -143,6 +149,22 @@ func (t Target) secrets() []string {
 // Masker masks the target's secrets.
 func (t Target) Masker() *redact.Masker { return redact.New(t.secrets()...) }
 
+// Teaching is the target, with each token that it gives taught to masker first.
+func (t Target) Teaching(masker *redact.Masker) Target {
+	if give := t.Token; give != nil {
+		var taught atomic.Pointer[string]
+		t.Token = func(ctx context.Context, refused string) (string, error) {
+			token, err := give(ctx, refused)
+			if last := taught.Load(); err == nil && (last == nil || *last != token) {
+				masker.Add(token)
+				taught.Store(&token)
+			}
+			return token, err
+		}
+	}
+	return t
+}
+
 // Subject is the target as sentences name it.
 func (t Target) Subject() fault.Subject {
 	about := fault.Subject{Name: t.Name, Stored: t.Stored, Command: len(t.Command) > 0}
@@ -163,7 +185,7 @@ func (t Target) Subject() fault.Subject {
 }
 
 // HasCredential reports whether anything secret is sent to the server.
-func (t Target) HasCredential() bool { return len(t.secrets()) > 0 }
+func (t Target) HasCredential() bool { return t.Token != nil || len(t.secrets()) > 0 }
 
 // Anonymous is an HTTP target without its credential. A secret in the URL's
 // path stays, since without it the URL names another thing.
@@ -182,7 +204,7 @@ func (t Target) Anonymous() Target {
 		}), "&")
 		t.URL = u.String()
 	}
-	t.Secrets = nil
+	t.Secrets, t.Token = nil, nil
 	return t
 }
 

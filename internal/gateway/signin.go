@@ -1,0 +1,197 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/oauth"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// The values of store.OAuth.Flow.
+const (
+	FlowCode              = oauth.FlowCode
+	FlowDevice            = oauth.FlowDevice
+	FlowClientCredentials = oauth.FlowClientCredentials
+)
+
+// Visit is where the person has to go to sign in.
+type Visit struct {
+	URL string
+	// UserCode is what to enter there, in the device flow.
+	UserCode string
+	// Opened is true if a browser was started on it.
+	Opened bool
+}
+
+// SignInOptions are the person's side of a sign-in.
+type SignInOptions struct {
+	Visit     func(Visit)
+	NoBrowser bool
+	// Pasted carries the redirect's URL, where the browser cannot reach this machine.
+	Pasted <-chan string
+	OnStep func(probe.Step)
+	// Wait is how long the person has; by default, 5 minutes.
+	Wait time.Duration
+}
+
+// RedirectURI is what a client that is registered by hand must allow.
+func RedirectURI(s store.Server) string { return oauth.RedirectURI(s.OAuth.CallbackPort) }
+
+// SignIn runs the flow that s names, and returns s with the grant that came of
+// it. It stores nothing. A stored server keeps its OAuth settings, registration
+// and scopes, and adds the scopes that a call last found missing.
+func (g *Gateway) SignIn(ctx context.Context, s store.Server, o SignInOptions) (store.Server, *fault.Fault) {
+	s, request, err := g.inherit(s)
+	if err != nil {
+		return s, fault.From(err)
+	}
+	target, settings, f := g.resolveStatic(s)
+	if f != nil {
+		return s, f
+	}
+	refusal, f := refusalOf(ctx, target)
+	if f != nil {
+		return s, f
+	}
+	request.Challenges = append(oauth.ParseChallenges(refusal), request.Challenges...)
+	request.Flow, request.ClientID, request.ClientSecret = settings.Flow, settings.ClientID, settings.ClientSecret
+	request.Scope, request.Resource, request.Issuer = settings.Scope, settings.Resource, settings.Issuer
+	request.CallbackPort = settings.CallbackPort
+
+	agent, f := g.agentFor(target)
+	if f != nil {
+		return s, f
+	}
+	defer agent.HTTP.CloseIdleConnections()
+	o.attend(&request, agent.Show)
+	// What an issuer says is never taped: it is made of secrets that are not yet known.
+	grant, f := agent.SignIn(upstream.WithTape(ctx, nil), request)
+	if f != nil {
+		if f.Cause == fault.OAuthMisconfigured {
+			f.Hint = append(f.Hint, "Use a token instead: "+g.Subject(s).Authenticate("--bearer -"))
+		}
+		return s, f
+	}
+	s.OAuth.Grant = grant.Encode()
+	return s, nil
+}
+
+// inherit makes s ready for a sign-in, with what its stored entry has to give.
+func (g *Gateway) inherit(s store.Server) (store.Server, oauth.Request, error) {
+	var request oauth.Request
+	s = s.Clone()
+	s.Bearer, s.Basic, s.OAuth.Grant, s.OAuth.Flow = "", "", "", cmp.Or(s.OAuth.Flow, FlowCode)
+	maps.DeleteFunc(s.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
+	s, err := g.store.Reveal(s)
+	stored, unknown := g.store.Get(s.Name)
+	if err != nil || unknown != nil || stored.ID != s.ID || !SameOrigin(stored.URL, s.URL) {
+		return s, request, err
+	}
+	noted := g.recall(stored)
+	request.Challenges = oauth.ParseChallenges(http.Header{"Www-Authenticate": rpc.Object(noted).Strings(lastChallenge)})
+	request.MissingScopes = rpc.Object(noted).Strings(missingScopes)
+	if stored.OAuth.Flow == "" {
+		return s, request, nil
+	}
+	// Secrets that are gone must not stand in the way of new ones.
+	if stored, err = g.store.Reveal(stored); fault.From(err) != nil && fault.From(err).Cause == fault.KeychainLocked {
+		return s, request, err
+	}
+	was, now := stored.OAuth, &s.OAuth
+	request.Previous = oauth.ParseGrant(was.Grant)
+	if now.ClientID == "" || now.ClientID == was.ClientID {
+		now.ClientID, now.ClientSecret = was.ClientID, cmp.Or(now.ClientSecret, was.ClientSecret)
+	}
+	now.Scope, now.Resource, now.Issuer = cmp.Or(now.Scope, was.Scope), cmp.Or(now.Resource, was.Resource), cmp.Or(now.Issuer, was.Issuer)
+	now.CallbackPort = cmp.Or(now.CallbackPort, was.CallbackPort)
+	if now.Scope != "" && now.Scope == was.Scope {
+		// A step-up has added to the scopes that were pinned.
+		request.MissingScopes = append(request.MissingScopes, request.Previous.Scopes...)
+	}
+	return s, request, nil
+}
+
+// refusalOf is the header with which a server turns a stranger away. It is nil
+// if the server does not, since it may check only its calls.
+func refusalOf(ctx context.Context, target upstream.Target) (http.Header, *fault.Fault) {
+	ctx, cancel := context.WithTimeout(ctx, target.HandshakeTimeout())
+	defer cancel()
+	session, f := upstream.Connect(ctx, target, upstream.Options{})
+	if f == nil {
+		defer session.Close()
+		if _, f = session.List(ctx, upstream.Tools); f.Class() != fault.Auth {
+			return nil, nil
+		}
+	}
+	if class := f.Class(); class == fault.Unreachable || class == fault.NotMCP || f.OwnProcess() {
+		return nil, f
+	}
+	return f.Evidence.Header, nil
+}
+
+func (g *Gateway) agentFor(target upstream.Target) (oauth.Agent, *fault.Fault) {
+	server, err := url.Parse(target.URL)
+	if err != nil {
+		return oauth.Agent{}, fault.Invalid("The URL is malformed.")
+	}
+	client, f := target.HTTPClient()
+	masker := target.Masker()
+	show := func(text string) string { return redact.Line(masker.String(redact.Clean(text)), 300) }
+	return oauth.Agent{HTTP: client, Server: server, Now: g.now, Show: show}, f
+}
+
+func (o SignInOptions) attend(request *oauth.Request, show func(string) string) {
+	request.Pasted, request.Wait = o.Pasted, o.Wait
+	request.OnStep = func(name string, ok bool, took time.Duration, detail string) {
+		if o.OnStep != nil {
+			o.OnStep(probe.Step{Name: name, OK: ok, MS: milliseconds(took), Detail: detail})
+		}
+	}
+	step := request.OnStep
+	request.OnAttempt = func(a oauth.Attempt) { step("metadata", a.Outcome == oauth.Found, a.Took, a.Describe(show)) }
+	request.Visit = func(address, code string) {
+		visit := Visit{URL: redact.Line(address, 0), UserCode: code, Opened: !o.NoBrowser && oauth.OpenBrowser(address)}
+		if o.Visit != nil {
+			o.Visit(visit)
+		}
+	}
+}
+
+// noteRefusal keeps what the next sign-in will need: a server that checks only
+// its calls says nowhere else where to sign in, or which scope is missing.
+func (c *Client) noteRefusal(r *route, f *fault.Fault) {
+	if !c.gated || f.Class() != fault.Auth {
+		return
+	}
+	challenges := oauth.ParseChallenges(f.Evidence.Header)
+	if len(challenges) == 0 {
+		return
+	}
+	news := rpc.Object{lastChallenge: r.masker.JSON(rpc.Marshal(f.Evidence.Header.Values("WWW-Authenticate")))}
+	if f.Cause == fault.InsufficientScope {
+		scopes := append(rpc.Object(c.g.recall(r.server)).Strings(missingScopes), strings.Fields(challenges.Param("scope"))...)
+		news[missingScopes] = r.masker.JSON(rpc.Marshal(distinct(scopes)))
+	}
+	c.g.note(r.server, news)
+}
+
+func distinct(words []string) (once []string) {
+	seen := map[string]bool{}
+	for _, word := range words {
+		if !seen[word] {
+			seen[word], once = true, append(once, word)
+		}
+	}
+	return once
+}

@@ -1,0 +1,131 @@
+package gateway
+
+import (
+	"context"
+	"sync"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/oauth"
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// A wallet is this process's latest copy of one grant. Issuers that rotate
+// refresh tokens revoke the whole grant when an old one is used again, so there
+// is one wallet for a grant, and the store is read again before each renewal.
+type wallet struct {
+	mu    sync.Mutex
+	grant oauth.Grant
+	// saved is the access token that the store had when it was last seen.
+	saved string
+}
+
+func (g *Gateway) wallet(encoded string) *wallet {
+	grant := oauth.ParseGrant(encoded)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.wallets[grant.ID] == nil {
+		g.wallets[grant.ID] = &wallet{grant: grant, saved: grant.Access}
+	}
+	return g.wallets[grant.ID]
+}
+
+func (w *wallet) latest() oauth.Grant {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.grant
+}
+
+// withLatestGrant is for a draft whose token was renewed while it was being verified.
+func (g *Gateway) withLatestGrant(s store.Server) store.Server {
+	if given := oauth.ParseGrant(s.OAuth.Grant); given.ID != "" {
+		if latest := g.wallet(s.OAuth.Grant).latest(); latest.Issued.After(given.Issued) {
+			s.OAuth.Grant = latest.Encode()
+		}
+	}
+	return s
+}
+
+// tokens gives one server's requests their access token.
+type tokens struct {
+	*wallet
+	g            *Gateway
+	server       store.Server
+	target       upstream.Target // without a token
+	clientSecret string
+}
+
+// token returns a token other than the refused one, if one can be had. A valid
+// one costs no request and no file.
+func (t *tokens) token(_ context.Context, refused string) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.usable(refused) {
+		return t.grant.Access, nil
+	}
+	if !t.grant.Renewable() {
+		if refused == "" && t.grant.Access != "" {
+			return t.grant.Access, nil // the server is the judge of its expiry
+		}
+		return "", t.advised(&fault.Fault{Cause: fault.OAuthReauthRequired, Detail: "its token is no longer accepted, and cannot be renewed"})
+	}
+	f := t.renew(refused)
+	if f != nil && (refused == t.grant.Access || t.grant.Expired(t.g.now())) {
+		return "", t.advised(f)
+	}
+	return t.grant.Access, nil
+}
+
+func (t *tokens) usable(refused string) bool {
+	return t.grant.Access != "" && t.grant.Access != refused && !t.grant.Due(t.g.now())
+}
+
+// renew takes no context: a refresh that was abandoned on its way would lose the
+// one refresh token that is still good.
+func (t *tokens) renew(refused string) *fault.Fault {
+	agent, f := t.g.agentFor(t.target)
+	if f != nil {
+		return f
+	}
+	defer agent.HTTP.CloseIdleConnections()
+	asked := false
+	ask := func() {
+		asked = true
+		t.grant, f = agent.Renew(context.Background(), t.grant, t.clientSecret)
+	}
+	if stored, err := t.g.store.Get(t.server.Name); t.server.ID == "" || err == nil && stored.OAuth.Grant == "" {
+		ask() // it is being verified, and is not stored yet
+		return f
+	}
+	err := t.g.store.Renew(t.server, func(encoded string) (string, error) {
+		stored := oauth.ParseGrant(encoded)
+		if stored.ID != t.grant.ID {
+			ask() // ours is not stored yet, or no longer
+			return encoded, nil
+		}
+		if stored.Access != t.saved {
+			t.grant, t.saved = stored, stored.Access
+		}
+		if !t.usable(refused) {
+			ask()
+		}
+		return t.grant.Encode(), nil
+	})
+	switch {
+	case err == nil:
+		t.saved = t.grant.Access
+	case !asked:
+		return fault.From(err)
+	}
+	// A token that could not be saved still works here, and is saved with the next.
+	return f
+}
+
+// advised fits the advice to the way in which the server signs in.
+func (t *tokens) advised(f *fault.Fault) *fault.Fault {
+	flags := map[string]string{FlowDevice: "--device", FlowClientCredentials: "--client-credentials --client-secret -"}[t.grant.Flow]
+	if f.Cause == fault.OAuthReauthRequired && flags != "" {
+		f.Hint = []string{"Sign in again: " + t.g.Subject(t.server).Authenticate(flags)}
+	}
+	return f
+}

@@ -1,0 +1,144 @@
+package oauth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/oauth2"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+// code is the authorization code flow, with PKCE.
+func (s *signIn) code(ctx context.Context) (Grant, *fault.Fault) {
+	if s.issuer.AuthorizationEndpoint == "" {
+		return Grant{}, misconfigured("the issuer offers no sign-in by browser").WithHint("Try --client-credentials or --device.")
+	}
+	if !slices.Contains(s.issuer.CodeChallengeMethods, "S256") {
+		return Grant{}, misconfigured("the issuer's metadata does not offer PKCE with S256, which the specification requires").
+			WithHint("The fault is the issuer's: its code_challenge_methods_supported must list S256.")
+	}
+	callback, f := s.prepareClient(ctx)
+	if f != nil {
+		return Grant{}, f
+	}
+	defer callback.close()
+
+	state, verifier := rand.Text(), oauth2.GenerateVerifier()
+	config := oauth2.Config{
+		ClientID: s.grant.Client.ID, RedirectURL: callback.uri, Scopes: s.grant.Scopes,
+		Endpoint: oauth2.Endpoint{AuthURL: s.issuer.AuthorizationEndpoint},
+	}
+	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", s.grant.Resource)}
+	if slices.Contains(s.grant.Scopes, offlineAccess) {
+		options = append(options, oauth2.ApprovalForce) // OpenID Connect ignores the scope without it
+	}
+	s.Visit(config.AuthCodeURL(state, options...), "")
+
+	var grant Grant
+	reply, f := s.awaitRedirect(ctx, callback)
+	if f == nil {
+		f = s.checkRedirect(reply, state)
+	}
+	if f == nil {
+		grant, f = s.redeem(ctx, url.Values{
+			"grant_type": {"authorization_code"}, "code": {reply.Get("code")}, "code_verifier": {verifier}, "redirect_uri": {callback.uri},
+		})
+	}
+	callback.conclude(f)
+	return grant, f
+}
+
+// prepareClient settles the client and the redirect URI together, since a
+// registration holds the URI, and so the port.
+func (s *signIn) prepareClient(ctx context.Context) (*callback, *fault.Fault) {
+	client, given, f := s.givenClient()
+	if f != nil {
+		return nil, f
+	}
+	port, reusable := defaultPort, false
+	if !given {
+		client, reusable = s.earlierClient(ctx)
+		port = portOf(client.RedirectURI)
+	}
+	callback, f := listen(s.CallbackPort, port)
+	if f != nil {
+		return nil, f
+	}
+	if !given && (!reusable || client.RedirectURI != callback.uri) {
+		if client, f = s.register(ctx, callback.uri); f != nil {
+			callback.close()
+			return nil, f
+		}
+	}
+	s.grant.Client = client
+	return callback, nil
+}
+
+func (s *signIn) awaitRedirect(ctx context.Context, callback *callback) (url.Values, *fault.Fault) {
+	ctx, cancel := context.WithTimeout(ctx, s.Wait)
+	defer cancel()
+	for pasted := s.Pasted; ; {
+		select {
+		case reply := <-callback.replies:
+			return reply, nil
+		case text, open := <-pasted:
+			if !open {
+				pasted = nil
+			} else if strings.TrimSpace(text) != "" {
+				return readPasted(text)
+			}
+		case <-ctx.Done():
+			return nil, s.abandoned(ctx)
+		}
+	}
+}
+
+func readPasted(text string) (url.Values, *fault.Fault) {
+	// A terminal may have broken the address over lines.
+	text = strings.Trim(strings.Join(strings.Fields(text), ""), `"'<>`)
+	text, _, _ = strings.Cut(text[strings.Index(text, "?")+1:], "#")
+	if reply, _ := url.ParseQuery(text); isRedirect(reply) {
+		return reply, nil
+	}
+	return nil, &fault.Fault{
+		Cause: fault.OAuthDenied, Detail: "what was pasted is not the address that the browser ended at",
+		Hint: []string{"Sign in again, and paste the whole address from the address bar, even if its page did not load."},
+	}
+}
+
+func isRedirect(query url.Values) bool { return query.Has("code") || query.Has("error") }
+
+// checkRedirect believes nothing in a reply, not even its error, until it is
+// known to answer our request and to come from our issuer (RFC 9207).
+func (s *signIn) checkRedirect(reply url.Values, state string) *fault.Fault {
+	switch iss := reply.Get("iss"); {
+	case subtle.ConstantTimeCompare([]byte(reply.Get("state")), []byte(state)) != 1:
+		return &fault.Fault{Cause: fault.OAuthDenied, Detail: "the browser came back with the wrong state, perhaps from an older tab, so its answer was not used"}
+	case reply.Has("iss") && iss != s.issuer.Issuer:
+		return misconfigured("the answer came from the issuer " + s.Show(iss) + ", not " + s.Show(s.issuer.Issuer) + ", so it was not used").
+			WithHint("The fault is the issuer's: its iss must be the issuer in its own metadata, letter for letter.")
+	case !reply.Has("iss") && bool(s.issuer.SendsIss):
+		return misconfigured("the answer lacks the iss that the issuer's metadata promises, so it was not used").
+			WithHint("The fault is the issuer's: it must send iss, or stop advertising it.")
+	case reply.Has("error"):
+		return s.refusedInBrowser(s.errorCode(reply.Get("error")))
+	default:
+		return nil
+	}
+}
+
+func (s *signIn) refusedInBrowser(code string) *fault.Fault {
+	switch code {
+	case "":
+		return &fault.Fault{Cause: fault.OAuthDenied, Detail: "the issuer answered with an error"}
+	case "server_error", "temporarily_unavailable":
+		return s.down(s.issuer.AuthorizationEndpoint, 0)
+	default:
+		return (&refusal{code: code}).asFault("the issuer")
+	}
+}

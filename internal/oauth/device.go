@@ -1,0 +1,73 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+// RFC 8628 names this both as the default pause between polls and as the step
+// by which to lengthen it.
+const pollStep = 5 * time.Second
+
+// device is the device authorization flow, for a machine with no browser.
+func (s *signIn) device(ctx context.Context) (Grant, *fault.Fault) {
+	if s.issuer.DeviceAuthorizationEndpoint == "" {
+		return Grant{}, misconfigured("the issuer does not offer the device flow").
+			WithHint("Without a browser on this machine, use --oauth --no-browser.")
+	}
+	client, known, f := s.givenClient()
+	if f == nil && !known {
+		if client, known = s.earlierClient(ctx); !known {
+			client, f = s.register(ctx, RedirectURI(s.CallbackPort))
+		}
+	}
+	if f != nil {
+		return Grant{}, f
+	}
+	s.grant.Client = client
+	form := withScopes(url.Values{"resource": {s.grant.Resource}}, s.grant.Scopes)
+	reply, refused := s.postAs(ctx, client, s.ClientSecret, s.issuer.DeviceAuthorizationEndpoint, form)
+	if refused != nil {
+		return Grant{}, refused.asFault("the issuer's device endpoint")
+	}
+	address := cmp.Or(reply.String("verification_uri_complete"), reply.String("verification_uri"), reply.String("verification_url"))
+	u, err := url.Parse(address)
+	if err != nil || !secure(u) || reply.String("device_code") == "" {
+		return Grant{}, misconfigured("the issuer's device endpoint gave no code, or no HTTPS address to enter it at")
+	}
+	s.Wait = min(s.Wait, cmp.Or(secondsIn(reply, "expires_in"), s.Wait))
+	s.Visit(u.String(), s.Show(reply.String("user_code")))
+	return s.poll(ctx, reply.String("device_code"), cmp.Or(secondsIn(reply, "interval"), pollStep))
+}
+
+func (s *signIn) poll(ctx context.Context, deviceCode string, pause time.Duration) (Grant, *fault.Fault) {
+	// One failed poll should not waste a code that the person is typing.
+	const mostOutages = 3
+	waiting, cancel := context.WithTimeout(ctx, s.Wait)
+	defer cancel()
+	for outages := 0; ; {
+		select {
+		case <-waiting.Done():
+			return Grant{}, s.abandoned(waiting)
+		case <-time.After(pause):
+		}
+		began := time.Now()
+		grant, refused := s.token(ctx, s.grant, s.ClientSecret, url.Values{"grant_type": {deviceGrant}, "device_code": {deviceCode}})
+		switch {
+		case refused == nil:
+			return s.concluded(grant, nil, time.Since(began))
+		case refused.code == "authorization_pending":
+			outages = 0
+		case refused.code == "slow_down":
+			pause += pollStep
+		case refused.fault.Class() == fault.Unreachable && outages < mostOutages:
+			outages++
+		default:
+			return s.concluded(grant, refused, time.Since(began))
+		}
+	}
+}

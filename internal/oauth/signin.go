@@ -1,0 +1,167 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+const (
+	// Time enough to find a password and a second factor.
+	defaultWait   = 5 * time.Minute
+	offlineAccess = "offline_access"
+)
+
+// Request is one sign-in.
+type Request struct {
+	Flow string
+	// These are the user's own choices, where there are any.
+	ClientID, ClientSecret  string
+	Scope, Resource, Issuer string
+	CallbackPort            int
+
+	// Challenges are those with which the server refuses a stranger.
+	Challenges Challenges
+	// Previous is the grant that is being replaced, and MissingScopes what the
+	// server has since said it lacks.
+	Previous      Grant
+	MissingScopes []string
+
+	// Visit sends the person to a URL, where they may have to enter a code.
+	Visit func(url, userCode string)
+	// Pasted carries the redirect, if the person pastes it back.
+	Pasted <-chan string
+	// Wait is how long the person has.
+	Wait      time.Duration
+	OnAttempt func(Attempt)
+	OnStep    func(name string, ok bool, took time.Duration, detail string)
+}
+
+type signIn struct {
+	Agent
+	Request
+	issuer *IssuerMetadata
+	grant  Grant
+}
+
+// SignIn discovers the server's issuer and gets a token from it.
+func (a Agent) SignIn(ctx context.Context, r Request) (Grant, *fault.Fault) {
+	found := Discover(ctx, Query{
+		Client: a.HTTP, Server: a.Server, Challenges: r.Challenges, OnAttempt: r.OnAttempt, Resource: r.Resource, Issuer: r.Issuer,
+	})
+	switch {
+	case ctx.Err() != nil:
+		return Grant{}, &fault.Fault{Cause: fault.Interrupted}
+	case found.Problem != nil:
+		return Grant{}, a.problemFault(found.Problem)
+	case found.Issuer == nil:
+		return Grant{}, misconfigured("the server publishes no OAuth metadata, so it most likely takes an API key")
+	}
+	s := &signIn{Agent: a, Request: r, issuer: found.Issuer}
+	s.Wait = cmp.Or(s.Wait, defaultWait)
+	s.grant = Grant{
+		ID: rand.Text(), Flow: r.Flow, Issuer: found.Issuer.Issuer, TokenEndpoint: found.Issuer.TokenEndpoint,
+		Resource: s.resource(found.Resource), Scopes: s.scopes(found.Resource),
+	}
+	switch r.Flow {
+	case FlowClientCredentials:
+		return s.clientCredentials(ctx)
+	case FlowDevice:
+		return s.device(ctx)
+	default:
+		return s.code(ctx)
+	}
+}
+
+// resource is the identifier as the server's metadata spells it, which is the
+// spelling that its issuer knows.
+func (s *signIn) resource(m *ResourceMetadata) string {
+	if m == nil {
+		m = &ResourceMetadata{}
+	}
+	return cmp.Or(s.Resource, m.Resource, strings.ToLower(origin(s.Server))+barePath(s.Server))
+}
+
+// scopes are the user's, or else those that the server has asked for. None is
+// made up.
+func (s *signIn) scopes(m *ResourceMetadata) []string {
+	var scopes []string
+	add := func(more []string) {
+		for _, scope := range more {
+			if !slices.Contains(scopes, scope) {
+				scopes = append(scopes, scope)
+			}
+		}
+	}
+	add(strings.Fields(s.Scope))
+	if s.Scope == "" {
+		if sameIssuer(s.Previous.Issuer, s.issuer.Issuer) {
+			add(s.Previous.Scopes)
+		}
+		add(strings.Fields(s.Challenges.Param("scope")))
+		if len(scopes) == 0 && m != nil {
+			add(m.Scopes)
+		}
+		// Issuers that list this scope give no refresh token without it. Alone, it
+		// would displace the scopes that they grant by default.
+		if len(scopes) > 0 && s.Flow != FlowClientCredentials && slices.Contains(s.issuer.Scopes, offlineAccess) {
+			add([]string{offlineAccess})
+		}
+	}
+	add(s.MissingScopes)
+	return scopes
+}
+
+func (s *signIn) clientCredentials(ctx context.Context) (Grant, *fault.Fault) {
+	client, given, f := s.givenClient()
+	if f != nil {
+		return Grant{}, f
+	}
+	if !given || s.ClientSecret == "" {
+		return Grant{}, &fault.Fault{
+			Cause: fault.OAuthClientNeeded, Detail: "client credentials are a client's ID and its secret",
+			Hint: []string{"Give both: --client-credentials --client-id ID --client-secret -"},
+		}
+	}
+	s.grant.Client = client
+	return s.redeem(ctx, withScopes(url.Values{"grant_type": {"client_credentials"}}, s.grant.Scopes))
+}
+
+// redeem makes the token request that ends a sign-in.
+func (s *signIn) redeem(ctx context.Context, form url.Values) (Grant, *fault.Fault) {
+	began := time.Now()
+	grant, refused := s.token(ctx, s.grant, s.ClientSecret, form)
+	return s.concluded(grant, refused, time.Since(began))
+}
+
+func (s *signIn) concluded(grant Grant, refused *refusal, took time.Duration) (Grant, *fault.Fault) {
+	s.OnStep("token", refused == nil, took, s.Show(s.grant.TokenEndpoint))
+	if refused != nil {
+		return Grant{}, refused.asFault("the issuer's token endpoint")
+	}
+	return grant, nil
+}
+
+// abandoned is the fault of a wait for the person that has ended.
+func (s *signIn) abandoned(ctx context.Context) *fault.Fault {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return &fault.Fault{Cause: fault.Interrupted}
+	}
+	return &fault.Fault{Cause: fault.OAuthDenied, Detail: "no answer came from the browser within " + fault.Limit(s.Wait)}
+}
+
+func (a Agent) problemFault(p *Problem) *fault.Fault {
+	if p.Kind == IssuerDown {
+		return a.down(p.Got, 0)
+	}
+	f := misconfigured(p.Describe(a.Show))
+	f.Hint = p.Advice(a.Show)
+	return f
+}

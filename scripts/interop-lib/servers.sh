@@ -77,3 +77,7 @@ lock_keyring() {
 	dbus-send --session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets \
 		org.freedesktop.Secret.Service.Lock array:objpath:/org/freedesktop/secrets/collection/login
 }
+
+keyring_items() { secret-tool search --all service mcpknock 2>/dev/null | grep -c '^secret = ' || true; }
+
+expect_items() { (($(keyring_items) == $1)) || fail "the keyring has $(keyring_items) items, not $1"; }

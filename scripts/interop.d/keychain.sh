@@ -15,12 +15,9 @@ SCRIPT
 chmod +x guarded
 expect_key() { printf %s "$1" | cksum >expected; }
 
-entries() { secret-tool search --all service mcpknock 2>/dev/null | grep -c '^secret = ' || true; }
-expect_entries() { (($(entries) == $1)) || fail "the keyring has $(entries) entries, not $1"; }
-
 expect_key "$key"
 exits 0 mcpknock add vault -e "SERVICE_TOKEN=$key" -- ./guarded
-expect_entries 1
+expect_items 1
 in_no_file "$key"
 exits 0 mcpknock show vault
 says keychain
@@ -29,12 +26,12 @@ exits 0 mcpknock call vault echo message=first
 
 expect_key "$new_key"
 exits 0 mcpknock auth vault -e "SERVICE_TOKEN=$new_key"
-expect_entries 1
+expect_items 1
 in_no_file "$new_key"
 exits 0 mcpknock call vault echo message=second
 
 exits 0 mcpknock remove vault
-expect_entries 0
+expect_items 0
 
 exits 0 mcpknock add vault -e "SERVICE_TOKEN=$new_key" -- ./guarded
 lock_keyring

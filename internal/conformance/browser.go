@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+
+	"github.com/mcpknock/mcpknock/internal/upstream"
+)
+
+// browse opens a page and follows its redirects, on this machine only.
+func browse(ctx context.Context, page string) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, page, nil)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "the browser was given no URL")
+		return
+	}
+	reply, err := (&http.Client{Transport: loopbackOnly{}}).Do(request)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "the browser stopped:", errors.Unwrap(err))
+		return
+	}
+	_ = reply.Body.Close()
+}
+
+type loopbackOnly struct{}
+
+func (loopbackOnly) RoundTrip(r *http.Request) (*http.Response, error) {
+	if host := r.URL.Hostname(); !upstream.Loopback(host) {
+		return nil, fmt.Errorf("%q is not this machine", host)
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}

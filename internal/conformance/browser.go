@@ -17,7 +17,7 @@ func browse(ctx context.Context, page string) {
 		fmt.Fprintln(os.Stderr, "the browser was given no URL")
 		return
 	}
-	reply, err := (&http.Client{Transport: loopbackOnly{}}).Do(request)
+	reply, err := (&http.Client{Transport: loopbackOnly{http.DefaultTransport}}).Do(request)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "the browser stopped:", errors.Unwrap(err))
 		return
@@ -25,11 +25,11 @@ func browse(ctx context.Context, page string) {
 	_ = reply.Body.Close()
 }
 
-type loopbackOnly struct{}
+type loopbackOnly struct{ next http.RoundTripper }
 
-func (loopbackOnly) RoundTrip(r *http.Request) (*http.Response, error) {
+func (l loopbackOnly) RoundTrip(r *http.Request) (*http.Response, error) {
 	if host := r.URL.Hostname(); !upstream.Loopback(host) {
 		return nil, fmt.Errorf("%q is not this machine", host)
 	}
-	return http.DefaultTransport.RoundTrip(r)
+	return l.next.RoundTrip(r)
 }

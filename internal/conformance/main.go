@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/store"
@@ -59,8 +60,11 @@ func run(ctx context.Context, args []string) error {
 	}
 
 	p := person{gateway: gateway.New(st, gateway.Options{}), server: server, plan: plan}
-	if end := p.follow(ctx); end.Cause != plan.ends {
-		return fmt.Errorf("ended with %s, not %s: %s", cmp.Or(end.Cause, "success"), cmp.Or(plan.ends, "success"), end.Summary)
+	switch end := p.follow(ctx); {
+	case end.Cause == "" && len(plan.ends) > 0:
+		return fmt.Errorf("it succeeded, but should have ended with %s", plan.ends[0])
+	case end.Cause != "" && !slices.Contains(plan.ends, end.Cause):
+		return fmt.Errorf("it ended with %s: %s", end.Cause, end.Summary)
 	}
 	return nil
 }

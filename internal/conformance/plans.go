@@ -29,22 +29,23 @@ type plan struct {
 	// answers, if set, are given to every form. The client is then a relay, as
 	// in the proxy, since only a relay hears questions that belong to no call.
 	answers json.RawMessage
-	// ends is the failure that is the right end. Without it, a client that
+	// ends lists the failures that are a right end. Without it, a client that
 	// broke for any other reason would pass the scenarios that want a refusal.
-	ends fault.Cause
+	ends []fault.Cause
 }
 
 // The suite knows this client ID by sight, and nobody fetches it.
 const metadataURL = "https://conformance-test.local/client-metadata.json"
 
-var refusals = map[string]fault.Cause{
-	"auth/scope-retry-limit":        fault.InsufficientScope,
-	"auth/resource-mismatch":        fault.OAuthMisconfigured,
-	"auth/metadata-issuer-mismatch": fault.OAuthMisconfigured,
-	"auth/iss-supported-missing":    fault.OAuthMisconfigured,
-	"auth/iss-wrong-issuer":         fault.OAuthMisconfigured,
-	"auth/iss-unexpected":           fault.OAuthMisconfigured,
-	"auth/iss-normalized":           fault.OAuthMisconfigured,
+var refusals = map[string][]fault.Cause{
+	// Its server answers 410 once it has refused three requests.
+	"auth/scope-retry-limit":        {fault.InsufficientScope, fault.NotFound},
+	"auth/resource-mismatch":        {fault.OAuthMisconfigured},
+	"auth/metadata-issuer-mismatch": {fault.OAuthMisconfigured},
+	"auth/iss-supported-missing":    {fault.OAuthMisconfigured},
+	"auth/iss-wrong-issuer":         {fault.OAuthMisconfigured},
+	"auth/iss-unexpected":           {fault.OAuthMisconfigured},
+	"auth/iss-normalized":           {fault.OAuthMisconfigured},
 }
 
 func planFor(scenario string, given handout) (plan, bool) {

@@ -88,7 +88,7 @@ func TestAQueryParameterAndAPasswordCanBeGiven(t *testing.T) {
 		"query": {[]string{"down", "down", "enter"}, "", func(r *mcptest.Request) bool {
 			return r.URL.Query().Get("api_key") == mcptest.Key
 		}},
-		"basic": {[]string{"up", "enter"}, "ada\r", func(r *mcptest.Request) bool {
+		"basic": {[]string{"up", "up", "enter"}, "ada\r", func(r *mcptest.Request) bool {
 			user, password, _ := r.BasicAuth()
 			return user == "ada" && password == mcptest.Key
 		}},

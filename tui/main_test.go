@@ -18,6 +18,9 @@ import (
 // launchVariable names the file of a launch. With it, the test binary is the program.
 const launchVariable = "TUI_TEST_LAUNCH"
 
+// noBrowser keeps a sign-in from opening the real one.
+const noBrowser = "BROWSER=/no/such/browser"
+
 type launch struct {
 	Home string
 	Add  *store.Server
@@ -99,7 +102,7 @@ func (w *world) startOpenly(l launch) *termtest.Terminal {
 	self, err := os.Executable()
 	must(w.t, err)
 	cmd := exec.Command(self)
-	cmd.Env = append(append(os.Environ(), launchVariable+"="+file.Name(), "NO_COLOR="), w.env...)
+	cmd.Env = append(append(os.Environ(), launchVariable+"="+file.Name(), "NO_COLOR=", noBrowser), w.env...)
 	return termtest.Start(w.t, cmd, 80, 24)
 }
 

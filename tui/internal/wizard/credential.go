@@ -10,6 +10,8 @@ import (
 	"github.com/mcpknock/mcpknock/store"
 )
 
+const placeholderSentence = "That is a mask or a placeholder, not the secret itself, so nothing was sent. Paste the real value."
+
 // credential is what has been entered for a method.
 type credential struct {
 	method method
@@ -47,6 +49,9 @@ func (c *credential) want(m method, name string, base store.Server) {
 		c.pairs = slices.Insert(c.pairs, 0, &pair{name: name})
 	}
 }
+
+// typed reports whether a method with a secret field has been chosen.
+func (c *credential) typed() bool { return len(c.pairs) > 0 && c.method.flow == "" }
 
 // tidy cleans a secret that was pasted along with its name.
 func (c *credential) tidy(p *pair, pasted string) string {
@@ -87,7 +92,7 @@ func (c *credential) problem() (sentence string, at *pair, inName bool) {
 			entered = entered || (c.method.kind == "basic" && name != "")
 			continue
 		case redact.Placeholder(p.value):
-			return "That is a mask or a placeholder, not the secret itself, so nothing was sent. Paste the real value.", p, false
+			return placeholderSentence, p, false
 		case name == "" && c.method.more != "":
 			return "The " + strings.ToLower(c.method.nameTitle) + " needs a name.", p, true
 		}
@@ -104,11 +109,7 @@ func (c *credential) problem() (sentence string, at *pair, inName bool) {
 func (c *credential) onto(base store.Server) (store.Server, error) {
 	m, s := c.method, base.Clone()
 	if !m.command && len(m.held(base)) == 0 {
-		s = gateway.WithoutCredential(s)
-		if base.ID == "" {
-			// What only looks like a secret in a URL just typed may be a tenant.
-			s.URL = base.URL
-		}
+		s = displaced(base)
 	}
 	for _, p := range c.pairs {
 		name := strings.TrimSpace(p.name)
@@ -121,4 +122,14 @@ func (c *credential) onto(base store.Server) (store.Server, error) {
 		}
 	}
 	return gateway.Tidy(s)
+}
+
+// displaced is base once its credential has given way to one of another kind.
+func displaced(base store.Server) store.Server {
+	s := gateway.WithoutCredential(base)
+	if base.ID == "" {
+		// What only looks like a secret in a URL just typed may be a tenant.
+		s.URL = base.URL
+	}
+	return s
 }

@@ -27,6 +27,7 @@ type job struct {
 	mu     sync.Mutex
 	steps  []probe.Step
 	stderr []string
+	news   func()
 }
 
 // finished says that a job has ended, and what to do about it.
@@ -60,10 +61,29 @@ func (j *job) tick(msg spinner.TickMsg) tea.Cmd {
 	if j == nil {
 		return nil
 	}
+	if news := j.takeNews(); news != nil {
+		news()
+	}
 	var cmd tea.Cmd
 	j.spinner, cmd = j.spinner.Update(msg)
 	j.waited = msg.Time.Sub(j.began)
 	return cmd
+}
+
+// announce has news run inside Update, where it may touch the wizard, unless
+// the job ends first.
+func (j *job) announce(news func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.news = news
+}
+
+func (j *job) takeNews() func() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	news := j.news
+	j.news = nil
+	return news
 }
 
 func (j *job) step(s probe.Step) {

@@ -18,6 +18,8 @@ import (
 type method struct {
 	// kind is the probe's word for it.
 	kind, label string
+	// flow is the OAuth flow, if it is one. Such a method has no secret to set.
+	flow string
 	// command is true if it suits a command, and false if a URL.
 	command bool
 	// example shows what is sent; NAME stands for the name.
@@ -37,12 +39,7 @@ type method struct {
 
 // methods is the menu, in the order that holds where there is no evidence.
 func methods() []method {
-	return []method{{
-		kind: "bearer", label: "Bearer token", example: "Authorization: Bearer …", ask: (*wizard).askSecret,
-		secretTitle: "Bearer token",
-		held:        func(s store.Server) []string { return heldIf(s.Bearer != "") },
-		set:         func(s *store.Server, _, token string) { authorize(s, token, "") },
-	}, {
+	return append([]method{bearerMethod(), {
 		kind: "header", label: "API key header", example: "NAME: …", ask: (*wizard).askSecret,
 		nameTitle: "Header", usualName: "x-api-key", secretTitle: "Value", more: "add a header",
 		held: func(s store.Server) []string { return secretNames(s.Masked().Headers) },
@@ -57,7 +54,16 @@ func methods() []method {
 		nameTitle: "User", secretTitle: "Password",
 		held: func(s store.Server) []string { return heldIf(s.Basic != "") },
 		set:  func(s *store.Server, user, password string) { authorize(s, "", user+":"+password) },
-	}, variableMethod()}
+	}, variableMethod()}, oauthMethods()...)
+}
+
+func bearerMethod() method {
+	return method{
+		kind: "bearer", label: "Bearer token", example: "Authorization: Bearer …", ask: (*wizard).askSecret,
+		secretTitle: "Bearer token",
+		held:        func(s store.Server) []string { return heldIf(s.Bearer != "") },
+		set:         func(s *store.Server, _, token string) { authorize(s, token, "") },
+	}
 }
 
 func variableMethod() method {
@@ -111,7 +117,7 @@ func setHeader(s *store.Server, name, value string) {
 	if !strings.EqualFold(name, "Authorization") {
 		return
 	}
-	s.Bearer, s.Basic = "", ""
+	s.Bearer, s.Basic, s.OAuth = "", "", store.OAuth{}
 	if u, err := url.Parse(s.URL); err == nil && u.User != nil {
 		u.User = nil
 		s.URL = u.String()
@@ -144,7 +150,11 @@ func (w *wizard) rank(kind string) int {
 
 // suited lists the methods for this server: that in use first, then by evidence.
 func (w *wizard) suited() []method {
-	suited := slices.DeleteFunc(methods(), func(m method) bool { return m.command != (len(w.base.Command) > 0) })
+	// Where a probe found no sign of OAuth, one entry for it is enough.
+	unlikely := w.found != nil && w.rank(oauthKind) < 0 && w.base.OAuth.Flow == "" && !w.signingIn()
+	suited := slices.DeleteFunc(methods(), func(m method) bool {
+		return m.command != (len(w.base.Command) > 0) || unlikely && m.flow != "" && m.kind != oauthKind
+	})
 	order := func(m method) int {
 		switch {
 		case len(m.held(w.base)) > 0:
@@ -163,9 +173,18 @@ const unranked = 1 << 10
 
 func (w *wizard) askMethod() tea.Cmd { return w.methodPage(w.lockNotes()) }
 
+// askCredential returns to where the credential was given.
+func (w *wizard) askCredential() tea.Cmd {
+	if w.credential.typed() {
+		return w.askSecret()
+	}
+	return w.askMethod()
+}
+
 func (w *wizard) methodPage(notes []note) tea.Cmd {
 	m := &menu{title: "How does it authenticate?"}
-	for i, how := range w.suited() {
+	suited := w.suited()
+	for i, how := range suited {
 		m.items = append(m.items, w.methodItem(how))
 		if how.kind == w.credential.method.kind {
 			m.at = i
@@ -183,8 +202,13 @@ func (w *wizard) methodPage(notes []note) tea.Cmd {
 		actions: []action{on("enter", "choose", m.choose), on("esc", "back", w.toStart), saveAnyway},
 		ahead:   aheadAll,
 		// A paste here can only be the secret, for the method under the cursor.
+		// OAuth has none, so there it is a token.
 		paste: func(text string) tea.Cmd {
-			cmd := m.choose()
+			ask := m.choose
+			if suited[m.at].flow != "" {
+				ask = w.askToken
+			}
+			cmd := ask()
 			w.pasteSecret(text)
 			return cmd
 		},
@@ -202,7 +226,11 @@ func (w *wizard) methodItem(how method) item {
 		example: strings.Replace(how.example, "NAME", redact.Line(cmp.Or(name, "NAME"), 40), 1),
 		why:     why,
 		do: func() tea.Cmd {
-			w.credential.want(how, name, w.base)
+			if how.flow != "" {
+				w.chooseFlow(how, w.askMethod)
+			} else {
+				w.credential.want(how, name, w.base)
+			}
 			return how.ask(w)
 		},
 	}
@@ -211,13 +239,8 @@ func (w *wizard) methodItem(how method) item {
 // lockNotes says why a credential is asked for.
 func (w *wizard) lockNotes() []note {
 	if w.found == nil {
-		return []note{{toneLead, "A new credential is verified before anything is saved."}}
+		return append(slices.Clone(w.standing), note{toneLead, "A new credential is verified before anything is saved."})
 	}
 	notes := append([]note{{toneLead, w.found.Summary}}, w.credentialNotes()...)
-	notes = append(notes, stderrNotes(w.found.Stderr)...)
-	if w.rank("oauth") >= 0 {
-		notes = append(notes, note{toneCaution,
-			"It offers an OAuth sign-in, which mcpknock cannot do yet. An access token or API key that you already have may work."})
-	}
-	return notes
+	return append(notes, stderrNotes(w.found.Stderr)...)
 }

@@ -32,12 +32,15 @@ const (
 	toneNext
 	toneDetail
 	toneOutput
+	// toneLink is an address to open, and toneCode a short text to copy.
+	toneLink
+	toneCode
 )
 
 // trouble is an error as its sentence and its advice.
 func trouble(err error) []note {
 	f := fault.From(err)
-	return append([]note{{toneBad, f.Summary(fault.Subject{})}}, notesOf(toneNext, f.Next(fault.Subject{}))...)
+	return append([]note{{toneBad, f.Summary(fault.Subject{})}}, advice(f.Next(fault.Subject{}))...)
 }
 
 func notesOf(t tone, texts []string) []note {
@@ -62,7 +65,7 @@ func (w *wizard) findings() []note {
 	notes = append(notes, stderrNotes(r.Stderr)...)
 	// Where the menu offers the remedy, the same as a command would only distract.
 	if r.OK() || !w.suggests() && w.wantedVariable() == "" {
-		notes = append(notes, notesOf(toneNext, r.Next)...)
+		notes = append(notes, advice(r.Next, w.keyedFlags()...)...)
 	}
 	for _, warning := range r.Warnings {
 		notes = append(notes, note{toneCaution, warning.Message})
@@ -99,6 +102,10 @@ func (w *wizard) noteRows(n note) []row {
 	var style lipgloss.Style
 	worth := worthAdvice
 	switch n.tone {
+	case toneLink:
+		return w.linkRows(n.text)
+	case toneCode:
+		mark, style, worth = "  ", t.Title, worthSentence
 	case toneLead:
 		style, worth = t.Text, worthSentence
 	case toneVerdict:

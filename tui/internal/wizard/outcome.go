@@ -1,7 +1,9 @@
 package wizard
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -11,16 +13,22 @@ import (
 
 // load reads the stored server that the wizard was opened for.
 func (w *wizard) load() tea.Cmd {
-	st, name := w.deps.Gateway.Store(), w.name
+	g, name := w.deps.Gateway, w.name
 	waiting := page{bare: true, actions: []action{on("esc", "cancel", w.leave)}}
 	return w.wait("Reading", waiting, func(context.Context, *job) func() tea.Cmd {
-		s, err := st.Get(name)
+		s, err := g.Store().Get(name)
+		var standing []note
+		if err == nil {
+			if status := g.Status(s); string(status.Class) == string(probe.ClassAuth) {
+				standing = []note{{toneLead, withoutSentence(status.Summary, keyedCommands)}}
+			}
+		}
 		return func() tea.Cmd {
 			if err != nil {
 				return w.choose(page{bare: true, notes: trouble(err)}, w.leave,
 					item{label: "Try again", do: w.load}, item{label: "Back to the dashboard", do: w.leave})
 			}
-			w.base, w.server = s, s
+			w.base, w.server, w.standing, w.signIn.client = s, s, standing, clientOf(s.OAuth)
 			switch {
 			case w.errand == probing:
 				return w.probe(s)
@@ -38,6 +46,7 @@ func (w *wizard) load() tea.Cmd {
 func (w *wizard) run(label string, s store.Server, at phase, back, then func() tea.Cmd) tea.Cmd {
 	g, server, found := w.deps.Gateway, w.server, w.found
 	w.server, w.found = s, nil
+	s.Timeout = cmp.Or(w.patience, s.Timeout)
 	waiting := page{phase: at, actions: []action{on("esc", "cancel", func() tea.Cmd {
 		w.server, w.found = server, found
 		return back()
@@ -78,12 +87,14 @@ func (w *wizard) probe(s store.Server) tea.Cmd {
 
 func (w *wizard) reprobe() tea.Cmd { return w.probe(w.base) }
 
-// verify probes the server with the credential from the form.
+// verify probes the server with the credential from the form or the sign-in.
 func (w *wizard) verify(s store.Server) tea.Cmd {
-	return w.run("Verifying", s, phaseAuth, w.askSecret, func() tea.Cmd {
+	return w.run("Verifying", s, phaseAuth, w.askCredential, func() tea.Cmd {
 		switch {
 		case w.found.OK():
 			return w.keep()
+		case w.found.Class == probe.ClassAuth && w.signingIn():
+			return w.showSignInFailure()
 		case w.found.Class == probe.ClassAuth:
 			return w.secretPage(w.refusal())
 		default:
@@ -110,7 +121,7 @@ func (w *wizard) choose(p page, back func() tea.Cmd, items ...item) tea.Cmd {
 
 // showFailure is for a new server that failed, but not for want of a credential.
 func (w *wizard) showFailure() tea.Cmd {
-	items := append(w.leads(), w.editItem(), item{label: "Try again", do: w.reprobe})
+	items := slices.Concat(w.leads(), []item{w.editItem()}, w.retries("Try again", w.reprobe))
 	if w.wantedVariable() == "" {
 		items = append(items, item{label: "Try a credential anyway", do: w.askMethod})
 	}
@@ -120,27 +131,23 @@ func (w *wizard) showFailure() tea.Cmd {
 
 // showUnverified is for a credential that the server neither took nor refused.
 func (w *wizard) showUnverified() tea.Cmd {
-	items := append(w.leads(),
-		item{label: "Try again", do: func() tea.Cmd { return w.verify(w.server) }},
-		item{label: "Change the credential", do: w.askSecret})
+	items := append(w.leads(), w.retries("Try again", func() tea.Cmd { return w.verify(w.server) })...)
+	items = append(items, item{label: "Change the credential", do: w.askCredential})
 	if w.errand == adding {
 		items = append(items, w.editItem())
 	}
 	items = append(items, item{label: "Save anyway", do: w.keep})
-	return w.choose(page{phase: phaseAuth, notes: w.findings()}, w.askSecret, items...)
+	return w.choose(page{phase: phaseAuth, notes: w.findings()}, w.askCredential, items...)
 }
 
 // showReport is for a stored server.
 func (w *wizard) showReport() tea.Cmd {
-	items := []item{
-		{label: "Back to the dashboard", do: w.leave},
-		{label: "Probe again", do: w.reprobe},
-		{label: "Change the credential", do: w.askMethod},
-	}
+	first, second := []item{{label: "Back to the dashboard", do: w.leave}}, w.retries("Probe again", w.reprobe)
 	if !w.found.OK() {
-		items[0], items[1] = items[1], items[0]
+		first, second = second, first
 	}
-	return w.choose(page{notes: w.findings()}, w.leave, append(w.leads(), items...)...)
+	items := slices.Concat(w.leads(), first, second, []item{{label: "Change the credential", do: w.askMethod}})
+	return w.choose(page{notes: w.findings()}, w.leave, items...)
 }
 
 // leads lists what the probe has evidence for, to come first in a menu.

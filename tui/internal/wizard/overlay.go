@@ -62,11 +62,11 @@ func (w *wizard) overlayView() (lines []string, bindings []key.Binding) {
 		return nil, nil
 	case keysOverlay:
 		help := w.frame.Theme.Help(w.frame.Width-2*margin, w.height(), append(w.bindings(), quitKey())...)
-		lines = strings.Split(help, "\n")
+		lines = indented(strings.Split(help, "\n"))
 	case allOverlay:
 		rows := w.rows()
 		for _, r := range rows[min(w.overlay.top, len(rows)):] {
-			lines = append(lines, r.text)
+			lines = append(lines, r.line())
 		}
 	}
 	for _, a := range w.overlayActions() {

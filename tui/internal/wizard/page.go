@@ -19,6 +19,8 @@ type page struct {
 	phase phase
 	// bare hides the server and the steps of its probe.
 	bare bool
+	// live lets the page take keys while its job runs.
+	live bool
 	// notes is what the page says above its form.
 	notes   []note
 	form    *form
@@ -54,9 +56,13 @@ func on(name, help string, do func() tea.Cmd) action {
 // show replaces the page, and abandons any job that the old one waited for.
 func (w *wizard) show(p page) tea.Cmd {
 	w.Close()
+	w.replacePage(p)
+	return nil
+}
+
+func (w *wizard) replacePage(p page) {
 	w.page, w.overlay = p, overlay{}
 	p.form.build(w.frame.Theme, w.width())
-	return nil
 }
 
 // actions lists the keys that work now, in the order of the footer.
@@ -87,7 +93,7 @@ func (w *wizard) input(msg tea.Msg) tea.Cmd {
 	}
 	paste, pasted := msg.(tea.PasteMsg)
 	switch {
-	case w.job != nil:
+	case w.job != nil && !w.page.live:
 		w.ahead = append(w.ahead, msg)
 	case pasted && w.page.paste != nil:
 		return w.page.paste(paste.Content)

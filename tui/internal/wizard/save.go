@@ -2,6 +2,7 @@ package wizard
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -16,7 +17,7 @@ import (
 // keep goes on from the credential form to saving.
 func (w *wizard) keep() tea.Cmd {
 	if w.errand == adding {
-		return w.askName(w.askSecret)
+		return w.askName(w.askCredential)
 	}
 	return w.replace()
 }
@@ -51,9 +52,10 @@ func (w *wizard) namePage(back func() tea.Cmd, news []note) tea.Cmd {
 		return w.testCall(func(news []note) tea.Cmd { return w.namePage(back, news) })
 	})
 	test.SetEnabled(w.unchecked())
+	signIn, offer := w.offerSignIn(func() tea.Cmd { return w.askName(back) })
 	return w.show(page{
-		phase: phaseSave, notes: append(notes, news...), form: &form{fields: []*field{fd}}, ahead: aheadKeys,
-		actions: []action{on("enter", "save", func() tea.Cmd { return w.add(back) }), on("esc", "back", back), test},
+		phase: phaseSave, notes: slices.Concat(notes, offer, news), form: &form{fields: []*field{fd}}, ahead: aheadKeys,
+		actions: []action{on("enter", "save", func() tea.Cmd { return w.add(back) }), on("esc", "back", back), signIn, test},
 	})
 }
 
@@ -88,11 +90,13 @@ func (w *wizard) replace() tea.Cmd {
 		notice = "Saved the new credential of " + name + ", unverified."
 	case w.unchecked():
 		notice = "Saved the new credential, but " + name + " also answers without it: only a call can prove it."
+	case w.signingIn():
+		notice = "Signed in to " + name + "."
 	}
 	return w.save(notice, func() (store.Server, error) { return g.Replace(name, s, found) }, func(err error) tea.Cmd {
-		return w.choose(page{phase: phaseSave, notes: trouble(err)}, w.askSecret,
+		return w.choose(page{phase: phaseSave, notes: trouble(err)}, w.askCredential,
 			item{label: "Try to save again", do: w.replace},
-			item{label: "Change the credential", do: w.askSecret},
+			item{label: "Change the credential", do: w.askCredential},
 			item{label: "Keep the old credential", do: w.leave})
 	})
 }

@@ -156,7 +156,11 @@ func (w *wizard) refusal() []note {
 	if w.found.Cause == probe.CauseCredentialUnset {
 		notes = append(notes, note{toneNext, "Save anyway if it will be set wherever the server is used."})
 	} else if best := w.suited()[0]; best.kind != w.credential.method.kind && w.evidence(best.kind).Why != "" && len(best.held(w.base)) == 0 {
-		notes = append(notes, note{toneNext, "Esc keeps the key for another method. The likeliest: " + best.label + "."})
+		next := "Esc keeps the key for another method. The likeliest: " + best.label + "."
+		if best.flow != "" {
+			next = "It offers an OAuth sign-in: Esc goes back to the methods."
+		}
+		notes = append(notes, note{toneNext, next})
 	}
 	return append(notes, stderrNotes(w.found.Stderr)...)
 }

@@ -17,6 +17,8 @@ type stepLook struct {
 	passed, failed string
 	// aside marks a look around, whose finding nothing is no failure.
 	aside bool
+	// signIn marks a request to the authorization server, which is not what is locked.
+	signIn bool
 }
 
 var stepLooks = map[string]stepLook{
@@ -30,6 +32,8 @@ var stepLooks = map[string]stepLook{
 	"prompts":    {passed: "Listed", failed: "No prompts"},
 	"challenge":  {passed: "Challenge", failed: "Challenge", aside: true},
 	"metadata":   {passed: "OAuth", failed: "OAuth", aside: true},
+	"register":   {passed: "Registered", failed: "Not registered", signIn: true},
+	"token":      {passed: "Signed in", failed: "No token", signIn: true},
 	"suggestion": {passed: "Nearby", failed: "Nearby", aside: true},
 }
 
@@ -108,7 +112,7 @@ func (w *wizard) stepRow(step probe.Step) row {
 		mark, label, worth = t.Muted.Render("·"), t.Muted.Render(look.failed), worthAside
 	default:
 		class := string(w.found.Class)
-		if label = look.failed; w.found.Class == probe.ClassAuth {
+		if label = look.failed; w.found.Class == probe.ClassAuth && !look.signIn {
 			label = "Locked"
 		}
 		style := t.Class(class)

@@ -79,7 +79,8 @@ func (w *wizard) submitTarget() tea.Cmd {
 	return w.adopt(s)
 }
 
-// adopt makes s the server that is being added, and probes it.
+// adopt makes s the server that is being added, and probes it, or signs in
+// first if it names an OAuth flow.
 func (w *wizard) adopt(s store.Server) tea.Cmd {
 	s, err := gateway.Tidy(s)
 	if err != nil {
@@ -87,12 +88,17 @@ func (w *wizard) adopt(s store.Server) tea.Cmd {
 		return w.targetPage(trouble(err))
 	}
 	if !samePlace(w.base, s) {
-		w.credential = credential{}
+		w.credential, w.signIn.client = credential{}, clientOf(s.OAuth)
 	}
 	if targetText(w.base) != targetText(s) {
 		w.name = w.given.Name
 	}
-	w.base = s
+	w.base, w.patience = s, 0
+	if s.OAuth.Flow != "" && s.OAuth.Grant == "" {
+		w.server, w.found = s, nil
+		w.chooseFlow(oauthMethod(s.OAuth.Flow), w.askMethod)
+		return w.attempt()
+	}
 	return w.probe(s)
 }
 

@@ -105,7 +105,7 @@ func (t trial) call(tool gateway.Tool, typed *string) tea.Cmd {
 			case fault.Usage:
 				return t.askArguments(tool, typed, failure)
 			case fault.Auth:
-				if len(t.credential.pairs) == 0 {
+				if !t.credential.typed() {
 					return t.methodPage(failure)
 				}
 				return t.secretPage(failure)

@@ -35,7 +35,24 @@ const (
 	worthGap
 	worthTarget
 	worthSentence
+	worthLink
 )
+
+// line is the row as it is drawn. A link has no margin, so that it can be selected.
+func (r row) line() string {
+	if r.worth == worthLink {
+		return r.text
+	}
+	return strings.Repeat(" ", margin) + r.text
+}
+
+func indented(lines []string) []string {
+	out := make([]string, len(lines))
+	for i, text := range lines {
+		out[i] = row{text: text}.line()
+	}
+	return out
+}
 
 func (w *wizard) width() int  { return max(min(w.frame.Width-2*margin, widest), 1) }
 func (w *wizard) height() int { return max(w.frame.Height-chrome, 1) }
@@ -51,7 +68,7 @@ func (w *wizard) View() string {
 	view.WriteString(w.header() + "\n\n")
 	for i := range w.height() {
 		if i < len(lines) {
-			view.WriteString(strings.Repeat(" ", margin) + lines[i])
+			view.WriteString(lines[i])
 		}
 		view.WriteString("\n")
 	}
@@ -100,7 +117,7 @@ func (w *wizard) rows() []row {
 		rows = append(w.probeRows(), gap)
 	}
 	for i, n := range w.page.notes {
-		if i > 0 && (n.tone == toneBad || n.tone == toneGood) {
+		if i > 0 && (n.tone == toneBad || n.tone == toneGood || n.tone == toneLink || w.page.notes[i-1].tone == toneLink) {
 			rows = append(rows, gap)
 		}
 		rows = append(rows, w.noteRows(n)...)
@@ -129,7 +146,7 @@ func (w *wizard) body() (lines []string, cut bool) {
 		rows, cut = slices.Delete(rows, i, i+1), cut || least > worthStep || w.errand == probing
 	}
 	for _, r := range rows {
-		lines = append(lines, r.text)
+		lines = append(lines, r.line())
 	}
-	return append(lines, form...), cut
+	return append(lines, indented(form)...), cut
 }

@@ -1,12 +1,14 @@
 // Package wizard is the screen that adds a server, changes a stored server's
 // credential, or probes one. All three are walks through the same pages: probe,
-// read what was found, choose a method, enter a secret, verify, save.
+// read what was found, choose a method, enter a secret or sign in, verify, save.
 //
 // Every page offers a way on and a way back, and every page is replaced within
 // the Update that finishes it, so no key can fall between two of them.
 package wizard
 
 import (
+	"time"
+
 	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 
@@ -33,13 +35,18 @@ type wizard struct {
 	// the credential form, and server the one that was last probed.
 	given, base, server store.Server
 	found               *gateway.Probed
+	// standing is how a stored server last refused its credential.
+	standing []note
 	// taken holds the names of the stored servers.
 	taken []string
 
 	// What the user has entered outlives the pages, so going back loses nothing.
 	target     veiled
 	credential credential
+	signIn     signIn
 	name       string
+	// patience replaces the timeout of probes, once more time was asked for.
+	patience time.Duration
 
 	page    page
 	job     *job

@@ -1,0 +1,98 @@
+package wizard
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// client is what the form for an OAuth client holds. A secret that the server
+// already has is never put in it.
+type client struct{ id, secret, scope string }
+
+func clientOf(o store.OAuth) client { return client{id: o.ClientID, scope: o.Scope} }
+
+// onto is o with this client. Its secret stays only if its ID does.
+func (c client) onto(o store.OAuth) store.OAuth {
+	id, secret := strings.TrimSpace(c.id), strings.TrimSpace(c.secret)
+	if secret != "" || id != o.ClientID {
+		o.ClientSecret = secret
+	}
+	o.ClientID, o.Scope = id, strings.Join(strings.Fields(c.scope), " ")
+	return o
+}
+
+func (w *wizard) askClient() tea.Cmd { return w.clientPage(nil) }
+
+// clientPage is the form for a client that was registered by hand.
+func (w *wizard) clientPage(problem []note) tea.Cmd {
+	c := &w.signIn.client
+	tidy := func(name string) func(string) string {
+		return func(pasted string) string { return redact.Tidy(pasted, name) }
+	}
+	secret := &field{
+		title: "Client secret", placeholder: "none, if it is a public client",
+		value: &c.secret, secret: true, stale: c.secret != "", tidy: tidy("client_secret"),
+	}
+	switch {
+	case w.base.OAuth.ClientSecret != "":
+		secret.placeholder = "left empty, it stays as it is"
+	case w.credential.method.flow == gateway.FlowClientCredentials:
+		secret.placeholder = "paste it, or name a variable: ${MY_SECRET}"
+	}
+	f := &form{fields: []*field{
+		{title: "Client ID", value: &c.id, stale: c.id != "", tidy: tidy("client_id")},
+		secret,
+		{title: "Scope", placeholder: "left empty, what the server asks for", value: &c.scope},
+	}}
+	return w.show(page{
+		phase: phaseAuth, notes: append(problem, w.registration()...), form: f,
+		actions: []action{
+			on("enter", "sign in", w.submitClient), on("esc", "back", w.abandoning(w.signIn.from)),
+			on("ctrl+t", "use a token", w.abandoning(w.askToken)),
+		},
+	})
+}
+
+// registration says what to ask of the provider.
+func (w *wizard) registration() []note {
+	switch w.credential.method.flow {
+	case gateway.FlowDevice:
+		return []note{{toneLead, "Register a client with the provider, and allow it the device flow."}}
+	case gateway.FlowClientCredentials:
+		return []note{{toneLead, "The client signs in as itself, with no browser, and renews its own token."}}
+	default:
+		return []note{
+			{toneLead, "Register a client with the provider, with this redirect URI:"},
+			{toneCode, gateway.RedirectURI(w.base)},
+		}
+	}
+}
+
+func (w *wizard) submitClient() tea.Cmd {
+	c, f := &w.signIn.client, w.page.form
+	o := c.onto(w.base.OAuth)
+	refuse := func(at *string, sentence string) tea.Cmd {
+		cmd := w.clientPage([]note{{toneBad, sentence}})
+		w.focusOn(at)
+		return cmd
+	}
+	machine := w.credential.method.flow == gateway.FlowClientCredentials
+	switch {
+	case o.ClientID == "" && (machine || o.ClientSecret != ""):
+		return refuse(&c.id, "Type or paste the client ID first.")
+	case f.focus == 0 && o.ClientID != "":
+		f.moveTo(1)
+		return nil
+	case c.secret != "" && redact.Placeholder(c.secret):
+		return refuse(&c.secret, placeholderSentence)
+	case machine && o.ClientSecret == "":
+		return refuse(&c.secret, "Type or paste the client secret first.")
+	default:
+		return w.attempt()
+	}
+}

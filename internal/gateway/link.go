@@ -139,6 +139,8 @@ func (c *Client) connected(r *route, session *upstream.Session, known upstream.D
 	relay := c.options.Relay
 	if relay != nil {
 		news[greeting] = r.masker.JSON(info.Greeting)
+	}
+	if relay != nil && relay.Connected != nil {
 		relay.Connected(session)
 	}
 	if c.gated && (relay != nil || known != upstream.Detected{Transport: info.Transport, Protocol: info.Protocol}) {

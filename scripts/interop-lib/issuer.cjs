@@ -22,11 +22,9 @@ function configuration(resource) {
   return {
     jwks: { keys: [privateKey.export({ format: "jwk" })] },
     cookies: { keys: [randomBytes(32).toString("hex")] },
-    scopes: ["openid", "offline_access", scope],
     clients: [{ client_id: "robot", grant_types: ["client_credentials"], ...confidential }],
     findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     pkce: { required: () => true },
-    issueRefreshToken: (_, client) => client.grantTypeAllowed("refresh_token"),
     rotateRefreshToken: true,
     // Many groups make a JWT longer than an item of any keychain.
     extraTokenClaims: () => ({ groups: Array.from({ length: 100 }, () => randomBytes(16).toString("hex")) }),

@@ -18,7 +18,7 @@ for round in 1 2 3; do
 	logged "$round" 'granted refresh_token'
 	expect_items "$items"
 done
-logged 0 refused
+logged 0 'refused invalid_grant'
 no_token_leaked notes
 [[ -z $(find "$HOME" -name secrets.json) ]] || fail "a secret went to the file"
 

@@ -26,7 +26,7 @@ logged 1 'granted refresh_token'
 tokens expire
 echoes third
 logged 2 'granted refresh_token'
-logged 0 refused
+logged 0 'refused invalid_grant'
 (($(sessions) == before)) || fail "a refresh cost the proxy its session"
 
 tokens revoke

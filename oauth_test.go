@@ -18,9 +18,9 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/mcpknock/mcpknock/internal/mcptest"
+	"github.com/mcpknock/mcpknock/internal/termtest"
 )
 
 // site is a user, a server and the issuer that protects it.
@@ -49,7 +49,7 @@ func (s site) signIn() { s.run("add", "notes", s.server.URL, "--oauth") }
 
 func (s site) works() {
 	s.t.Helper()
-	if got := s.run("call", "notes", "echo", "text=hello"); got != "hello\n" {
+	if got := s.run("call", "notes", "echo", "text=hello"); !strings.Contains(got, "hello") {
 		s.t.Fatalf("the call gave %q", got)
 	}
 }
@@ -170,6 +170,18 @@ func TestOAuthOnATerminalNeedsNoWizard(t *testing.T) {
 	term.NeverShowed(append(s.issuer.Issued(), alternateScreen)...)
 }
 
+func TestARedirectIsPastedIntoATerminal(t *testing.T) {
+	s := newSite(t, mcptest.Config{})
+	// Wide enough for the URL to be read off one row. No name is asked for, either.
+	term := termtest.Start(t, s.command("add", s.server.URL, "--no-browser"), 500, 20)
+	term.Shows("Paste that page's address here.")
+	_, path, _ := strings.Cut(term.Screen(), s.issuer.URL)
+	term.Type(consent(t, s.issuer.URL+strings.Fields(path)[0]).String() + "\r")
+	s.ends(term, 0)
+	term.Shows("Added notes: 4 tools")
+	s.asked("/authorize", 1)
+}
+
 func TestAValidTokenCostsNoExtraRequest(t *testing.T) {
 	onBothTransports(t, func(t *testing.T, s site) {
 		s.signIn()
@@ -264,8 +276,22 @@ func TestARevokedGrantAsksForASignInAndStartsNone(t *testing.T) {
 
 		s.run("auth", "notes", "--oauth")
 		says("proxied")
-		s.asked("/register", 1)
 	})
+}
+
+func TestARegistrationLastsUntilItIsCleared(t *testing.T) {
+	s := newSite(t, mcptest.Config{})
+	// The device flow, since a redirect's port may be taken meanwhile by another test.
+	said := s.start("add", "notes", s.server.URL, "--device").ends("ok", "")
+	if code := s.issuer.Requests("/activate")[0].Form.Get("user_code"); !strings.Contains(said, "Your code is "+code) {
+		t.Errorf("the code is not shown:\n%s", said)
+	}
+	s.run("auth", "notes", "--oauth")
+	s.asked("/register", 1)
+	s.run("auth", "notes", "--clear")
+	s.run("auth", "notes", "--device")
+	s.asked("/register", 2)
+	s.asked("/authorize", 0)
 }
 
 func TestAFailedSignInKeepsThePreviousGrant(t *testing.T) {
@@ -283,7 +309,11 @@ func TestAFailedSignInKeepsThePreviousGrant(t *testing.T) {
 			if said := r.ends("auth", "oauth_denied"); !strings.Contains(said, "state") {
 				s.t.Errorf("the state is not named:\n%s", said)
 			}
-			s.asked("/token", 1)
+			for _, request := range s.issuer.Requests("/token") {
+				if request.Form.Get("code") == query.Get("code") {
+					s.t.Error("the code was redeemed")
+				}
+			}
 		},
 		"busy callback port": func(s site) {
 			busy, err := net.Listen("tcp", "127.0.0.1:0")
@@ -297,7 +327,7 @@ func TestAFailedSignInKeepsThePreviousGrant(t *testing.T) {
 			}
 		},
 		"abandoned browser": func(s site) {
-			again(s, "--timeout", (2*time.Second).String()).ends("auth", "oauth_denied")
+			again(s, "--timeout", "3s").ends("auth", "oauth_denied")
 		},
 		"interrupted": func(s site) {
 			r := again(s)

@@ -77,9 +77,6 @@ type credential struct {
 	text string
 }
 
-// static reports whether it goes to the server itself, rather than to an issuer.
-func (c credential) static() bool { return c.flag != clientSecretFlag }
-
 // credentials are the credential flags of a command line, in order.
 type credentials []credential
 

@@ -107,12 +107,6 @@ func valueFlag(cmd *cobra.Command, heading, name, short, usage string, value pfl
 	cmd.Flags().VarPF(value, name, short, usage).Annotations = map[string][]string{headingKey: {heading}}
 }
 
-// switchFlag declares a flag without a value that the help lists under a heading.
-func switchFlag(cmd *cobra.Command, heading string, into *bool, name, usage string) {
-	cmd.Flags().BoolVar(into, name, false, usage)
-	cmd.Flags().Lookup(name).Annotations = map[string][]string{headingKey: {heading}}
-}
-
 // onSet is a flag value that hands each occurrence to set. The help calls it meta.
 type onSet struct {
 	meta string

@@ -63,10 +63,14 @@ func oauthSettings() []setting {
 // its line of stdin in the order of the flags, as they do.
 func (f *serverFlags) registerOAuth(cmd *cobra.Command) {
 	o := &f.oauth
-	switchFlag(cmd, oauthHeading, &o.oauth, "oauth", "Sign in with a browser")
-	switchFlag(cmd, oauthHeading, &o.noBrowser, "no-browser", "Print the URL, and read the redirect from stdin")
-	switchFlag(cmd, oauthHeading, &o.device, "device", "Sign in with a code, on another device")
-	switchFlag(cmd, oauthHeading, &o.clientCredentials, "client-credentials", "Sign in as the client itself, with no person")
+	switchFlag := func(into *bool, name, usage string) {
+		cmd.Flags().BoolVar(into, name, false, usage)
+		cmd.Flags().Lookup(name).Annotations = map[string][]string{headingKey: {oauthHeading}}
+	}
+	switchFlag(&o.oauth, "oauth", "Sign in with a browser")
+	switchFlag(&o.noBrowser, "no-browser", "Print the URL, and read the redirect from stdin")
+	switchFlag(&o.device, "device", "Sign in with a code, on another device")
+	switchFlag(&o.clientCredentials, "client-credentials", "Sign in as the client itself, with no person")
 	valueFlag(cmd, oauthHeading, "scope", "", "Ask for this scope; it repeats", onSet{"SCOPE", func(text string) error {
 		if strings.TrimSpace(text) == "" {
 			return fault.Invalid("--scope was given an empty value.")
@@ -95,7 +99,11 @@ func isOAuthFlag(name string) bool {
 func (f *serverFlags) signsIn() bool {
 	o := f.oauth
 	return o.oauth || o.clientCredentials || o.device || o.noBrowser || len(o.settings) > 0 || len(o.scopes) > 0 ||
-		slices.ContainsFunc(f.credentials, func(c credential) bool { return !c.static() })
+		f.hasClientSecret()
+}
+
+func (f *serverFlags) hasClientSecret() bool {
+	return slices.ContainsFunc(f.credentials, func(c credential) bool { return c.flag == clientSecretFlag })
 }
 
 // applyOAuth lays the OAuth flags over the settings that s has.
@@ -117,6 +125,8 @@ func (f *serverFlags) applyOAuth(s *store.Server) error {
 		return fault.Invalid("--callback-port is for a browser's redirect, and this way to sign in has none.").WithHint("Leave it out.")
 	case o.noBrowser && o.clientCredentials:
 		return fault.Invalid("--no-browser is for a person's sign-in, and --client-credentials has none.").WithHint("Leave one of them out.")
+	case f.hasClientSecret() && cmp.Or(given.OAuth.ClientID, s.OAuth.ClientID) == "":
+		return fault.Invalid("--client-secret belongs to a client, and none was named.").WithHint("Add --client-id ID.")
 	case o.device:
 		s.OAuth.Flow, s.OAuth.CallbackPort = gateway.FlowDevice, 0
 	case o.clientCredentials:

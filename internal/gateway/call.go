@@ -149,7 +149,7 @@ func (c *Client) outcome(r *route, reply upstream.Reply, begun time.Time) Outcom
 	o.Cause, o.HTTPStatus, o.Stderr = f.Cause, f.Status, f.Stderr
 	o.Summary, o.Next, o.RetryInS = f.Summary(r.about), f.Next(r.about), seconds(f.RetryAfter)
 	if o.Class == fault.Auth && c.options.Relay == nil {
-		o.Credentials, _ = c.g.Credentials(r.server) // if they cannot be read, f says so
+		o.Credentials = c.g.refusedCredentials(r.server, f.Cause)
 	}
 	return o
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/internal/rpc"
 	"github.com/mcpknock/mcpknock/probe"
@@ -102,6 +103,15 @@ func (g *Gateway) Credentials(s store.Server) ([]probe.Credential, error) {
 		all = append(all, withClaims(c, value))
 	}
 	return all, nil
+}
+
+// refusedCredentials describes them beside an auth failure.
+func (g *Gateway) refusedCredentials(s store.Server, cause fault.Cause) []probe.Credential {
+	all, _ := g.Credentials(s) // if they cannot be read, the failure says so
+	for i := range all {
+		all[i].Refreshable = all[i].Refreshable && cause != fault.OAuthReauthRequired
+	}
+	return all
 }
 
 func (g *Gateway) describeGrant(s store.Server, encoded string) probe.Credential {

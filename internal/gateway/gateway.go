@@ -81,7 +81,7 @@ func (g *Gateway) Probe(ctx context.Context, s store.Server, o probe.Options) Pr
 	}
 	p.Report = probe.Run(ctx, probe.Target(target), o)
 	if p.Class == probe.ClassAuth {
-		p.Credentials, _ = g.Credentials(s) // resolve has just read them
+		p.Credentials = g.refusedCredentials(s, fault.Cause(p.Cause))
 	}
 	if g.isStored(s) {
 		g.remember(s, &p)

@@ -78,13 +78,36 @@ func (g *Gateway) SignIn(ctx context.Context, s store.Server, o SignInOptions) (
 	// What an issuer says is never taped: it is made of secrets that are not yet known.
 	grant, f := agent.SignIn(upstream.WithTape(ctx, nil), request)
 	if f != nil {
-		if f.Cause == fault.OAuthMisconfigured {
-			f.Hint = append(f.Hint, "Use a token instead: "+g.Subject(s).Authenticate("--bearer -"))
-		}
-		return s, f
+		return s, advised(f, settings, g.Subject(s))
 	}
 	s.OAuth.Grant = grant.Encode()
 	return s, nil
+}
+
+var flowFlags = map[string]string{FlowCode: "--oauth", FlowDevice: "--device", FlowClientCredentials: "--client-credentials"}
+
+// advised fits the advice on a failed sign-in or renewal to the server's own flow.
+func advised(f *fault.Fault, o store.OAuth, about fault.Subject) *fault.Fault {
+	again := about.Authenticate(flowFlags[o.Flow])
+	withClient := about.Authenticate(flowFlags[o.Flow] + " --client-id ID --client-secret -")
+	switch {
+	case f.Cause == fault.OAuthReauthRequired && o.Flow == FlowClientCredentials:
+		f.Hint = []string{"Give the client's current secret: " + about.Authenticate(flowFlags[o.Flow]+" --client-secret -")}
+		return f
+	case f.Cause == fault.OAuthReauthRequired:
+		f.Hint = []string{"Sign in again: " + again}
+		return f
+	case f.Cause == fault.OAuthMisconfigured, f.Class() == fault.Auth && len(f.Hint) > 0:
+	case f.Cause == fault.OAuthDenied:
+		f.Hint = []string{"Try again: " + again}
+	case f.Cause == fault.OAuthClientNeeded && o.ClientID != "":
+		f.Hint = []string{"Check the client's ID and secret, and that it may use this flow: " + withClient}
+	case f.Cause == fault.OAuthClientNeeded:
+		f.Hint = []string{"Register one with the provider, then: " + withClient}
+	default:
+		return f
+	}
+	return f.WithHint("Or use a token instead: " + about.Authenticate("--bearer -"))
 }
 
 // inherit makes s ready for a sign-in, with what its stored entry has to give.

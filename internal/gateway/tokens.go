@@ -39,8 +39,11 @@ func (w *wallet) latest() oauth.Grant {
 // withLatestGrant is for a draft whose token was renewed while it was being verified.
 func (g *Gateway) withLatestGrant(s store.Server) store.Server {
 	if given := oauth.ParseGrant(s.OAuth.Grant); given.ID != "" {
-		if latest := g.wallet(s.OAuth.Grant).latest(); latest.Issued.After(given.Issued) {
-			s.OAuth.Grant = latest.Encode()
+		w := g.wallet(s.OAuth.Grant)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if given.Access == w.saved {
+			s.OAuth.Grant = w.grant.Encode()
 		}
 	}
 	return s
@@ -121,11 +124,6 @@ func (t *tokens) renew(refused string) *fault.Fault {
 	return f
 }
 
-// advised fits the advice to the way in which the server signs in.
 func (t *tokens) advised(f *fault.Fault) *fault.Fault {
-	flags := map[string]string{FlowDevice: "--device", FlowClientCredentials: "--client-credentials --client-secret -"}[t.grant.Flow]
-	if f.Cause == fault.OAuthReauthRequired && flags != "" {
-		f.Hint = []string{"Sign in again: " + t.g.Subject(t.server).Authenticate(flags)}
-	}
-	return f
+	return advised(f, t.server.OAuth, t.g.Subject(t.server))
 }

@@ -156,7 +156,9 @@ func (s *Session) connectStreamable(ctx context.Context, e *endpoint) *fault.Fau
 	}
 	s.arrivedAt(e, t.location())
 	if s.options.Listen && !s.modern() {
-		t.listen()
+		// What the server sends before the stream is open is lost. Some withhold
+		// its headers until they have something to say, so the wait is short.
+		closedWithin(t.listen(), 300*time.Millisecond)
 	}
 	return nil
 }

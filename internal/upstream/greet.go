@@ -3,6 +3,7 @@ package upstream
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,9 +31,7 @@ func (s *Session) greet(ctx context.Context, expected string) *fault.Fault {
 		reply := s.initialize(ctx, s.preferred())
 		if reply.Message.Failure() != nil || reply.Fault != nil && reply.Fault.Cause == fault.BadRequest {
 			// It may have been upgraded since.
-			if again := s.discover(ctx); speaksModern(again) {
-				return s.discovered(again)
-			}
+			return s.settle(ctx, s.discover(ctx), reply)
 		}
 		return s.initialized(ctx, reply)
 	default:
@@ -100,16 +99,27 @@ func (s *Session) settle(ctx context.Context, first, second Reply) *fault.Fault 
 	if speaksModern(first) {
 		return s.discovered(first)
 	}
-	if !slices.Contains(supported(second), rpc.Modern) {
+	// A modern server may refuse initialize before it looks for a credential.
+	saysModern := slices.Contains(supported(second), rpc.Modern) || wantsModernHeaders(second)
+	mayBeLocked := first.Fault.Class() == fault.Auth && second.Message.Failure() != nil
+	if !saysModern && !mayBeLocked {
 		return s.initialized(ctx, second)
 	}
-	// It is modern, and only server/discover fails, which a client may do without.
+	// A client can do without server/discover, so another request decides.
 	if list := s.current().roundTrip(ctx, s.modernRequest(Tools.method(), nil)); !succeeded(list) {
-		return s.refused(list)
+		if saysModern || list.Fault.Class() == fault.Auth {
+			return s.refused(list)
+		}
+		return s.initialized(ctx, second)
 	}
 	s.warn("discover_failed", "The server speaks "+rpc.Modern+" but does not answer server/discover. Strict clients may fail.")
 	s.adopt(rpc.Modern, nil, nil)
 	return nil
+}
+
+func wantsModernHeaders(r Reply) bool {
+	e := r.Message.Failure()
+	return e != nil && e.Code == rpc.CodeHeaderMismatch && r.status == http.StatusBadRequest
 }
 
 func succeeded(r Reply) bool { return r.Message != nil && r.Message.Error == nil }
@@ -198,7 +208,7 @@ func (s *Session) initialize(ctx context.Context, version string) Reply {
 
 func refusesVersion(r Reply) bool {
 	if e := r.Message.Failure(); e != nil {
-		return supported(r) != nil || versionWords().MatchString(e.Message)
+		return supported(r) != nil || versionWords().MatchString(e.Message) && !wantsModernHeaders(r)
 	}
 	return r.Fault != nil && r.Fault.Cause == fault.BadRequest && versionWords().Match(r.Fault.Evidence.Body)
 }

@@ -35,7 +35,7 @@ type streamable struct {
 	mu        sync.Mutex
 	url       *url.URL // after redirects
 	sessionID string
-	listening bool
+	listening chan struct{}
 }
 
 func newStreamable(e *endpoint, s *Session) *streamable {
@@ -174,7 +174,7 @@ func (t *streamable) answersElsewhere() bool {
 		return false
 	}
 	t.session.warn("answer_on_get_stream", "The server accepts requests without answering them, as if to answer on the GET stream. Strict clients may fail.")
-	t.listen()
+	closedWithin(t.listen(), patience)
 	return true
 }
 

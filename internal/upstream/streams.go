@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -106,20 +107,25 @@ func (e *endpoint) openStream(ctx context.Context, r httpRequest) (*http.Respons
 
 // listen keeps the optional GET stream open, for what the server sends unasked.
 // Its failure ends the session only if it says that the session is gone.
-func (t *streamable) listen() {
+// The channel is closed once the first attempt has been answered.
+func (t *streamable) listen() <-chan struct{} {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.listening {
-		t.listening = true
-		go t.keepListening(t.session.life)
+	if t.listening == nil {
+		tried := make(chan struct{})
+		t.listening = tried
+		go t.keepListening(t.session.life, sync.OnceFunc(func() { close(tried) }))
 	}
+	return t.listening
 }
 
-func (t *streamable) keepListening(ctx context.Context) {
+func (t *streamable) keepListening(ctx context.Context, tried func()) {
+	defer tried()
 	const slowest = 15 * time.Second
 	lastID, pause, worked := "", defaultRetry, false
 	for !isClosed(t.lost) {
 		resp, f := t.get(ctx, lastID)
+		tried()
 		switch class := f.Class(); {
 		case f == nil:
 			stream, opened := newEvents(resp.Body), time.Now()

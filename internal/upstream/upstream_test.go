@@ -88,6 +88,19 @@ func TestAModernServerWhoseGatewayRefusesDiscoverWorks(t *testing.T) {
 	}
 }
 
+func TestALockedModernServerThatRefusesInitializeFirstIsAuth(t *testing.T) {
+	for _, refusal := range []string{`-32020,"message":"Missing MCP-Protocol-Version header"`, `-32601,"message":"Method not found"`} {
+		server := mcptest.New(t, mcptest.Config{Gate: func(w http.ResponseWriter, r *mcptest.Request) bool {
+			return mcptest.On(rpc.Initialize, mcptest.Reply(400, `{"jsonrpc":"2.0","error":{"code":`+refusal+`}}`))(w, r) || mcptest.Reply(401, "")(w, r)
+		}})
+		for _, known := range []Detected{{}, {HTTP, "2025-11-25"}} {
+			if _, f := Connect(t.Context(), Target{URL: server.URL}, Options{Known: known}); f.Class() != fault.Auth {
+				t.Errorf("%s, known as %v: got %v", refusal, known, f)
+			}
+		}
+	}
+}
+
 func TestAStreamWithEventIDsIsResumedNotRepeated(t *testing.T) {
 	server := mcptest.New(t, mcptest.Config{})
 	s := connect(t, Target{URL: server.URL}, Options{})

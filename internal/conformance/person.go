@@ -84,7 +84,7 @@ func (p *person) use(ctx context.Context) gateway.Outcome {
 	var peer upstream.Peer
 	if p.plan.answers != nil {
 		peer.Ask = p.accept
-		options.Relay = &gateway.Relay{Peer: peer, Connected: func(*upstream.Session) {}}
+		options.Relay = &gateway.Relay{Peer: peer}
 		options.Identity.Capabilities = json.RawMessage(`{"elicitation":{"form":{}}}`)
 	}
 	client := p.gateway.Client(p.server, options)

@@ -123,7 +123,7 @@ func TestAPlaceholderIsNotSentAndAVariableStaysAReference(t *testing.T) {
 	equal(t, "the token", w.saves(term).Bearer, "${NOTES_KEY}")
 }
 
-func TestOAuthIsNamedBesideTheTokenMethods(t *testing.T) {
+func TestOAuthComesFirstBesideTheTokenMethods(t *testing.T) {
 	w := newWorld(t)
 	term := w.add(mcptest.New(t, mcptest.Config{Gate: func(w http.ResponseWriter, r *mcptest.Request) bool {
 		origin := "http://" + r.Host
@@ -136,7 +136,7 @@ func TestOAuthIsNamedBesideTheTokenMethods(t *testing.T) {
 		}
 		return mcptest.Reply(401, mcptest.Body, "WWW-Authenticate", "Bearer")(w, r)
 	}}).URL)
-	term.Shows("offers an OAuth sign-in", "> Bearer token")
+	term.Shows("> OAuth in a browser OAuth, with a client ID of your own", "Bearer token")
 }
 
 func TestASuggestionIsOneKeyAway(t *testing.T) {

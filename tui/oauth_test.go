@@ -44,7 +44,7 @@ func (g guarded) open(l launch) *termtest.Terminal {
 func (g guarded) toMethods() *termtest.Terminal {
 	g.t.Helper()
 	term := g.open(launch{Add: &store.Server{URL: g.server.URL}})
-	term.Shows(askMethod, "> OAuth sign in by browser")
+	term.Shows(askMethod, "> OAuth in a browser")
 	return term
 }
 
@@ -97,7 +97,7 @@ func TestEscCancelsASignInAndAnotherCanFollow(t *testing.T) {
 	term.Press("enter")
 	term.Shows(waiting)
 	term.Press("esc")
-	term.Shows(askMethod, "> OAuth sign in by browser", "HTTP 401")
+	term.Shows(askMethod, "> OAuth in a browser", "HTTP 401")
 	g.isEmpty()
 	term.Press("enter")
 	mcptest.Visit(t, link(term))
@@ -176,7 +176,7 @@ func TestARevokedServerSignsInAgainFromTheDashboard(t *testing.T) {
 	before := g.savesWith(term, gateway.FlowCode)
 	g.issuer.RevokeAll()
 	term.Press("c")
-	term.Shows("> OAuth sign in by browser in use now")
+	term.Shows("> OAuth in a browser in use now")
 	term.Press("enter")
 	term.Shows("Signed in to notes.")
 	equal(t, "the grant is new", g.stored("notes").OAuth.Grant != before.Grant, true)

@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,11 @@ const (
 	toneLink
 	toneCode
 )
+
+// standsApartFrom reports whether a blank line goes between two notes.
+func (n note) standsApartFrom(above note) bool {
+	return slices.Contains([]tone{toneLead, toneGood, toneBad, toneLink}, n.tone) || above.tone == toneLink
+}
 
 // trouble is an error as its sentence and its advice.
 func trouble(err error) []note {

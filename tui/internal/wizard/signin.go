@@ -3,6 +3,7 @@ package wizard
 import (
 	"context"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -30,8 +31,8 @@ type signIn struct {
 // oauthMethods lists the flows, the usual one first.
 func oauthMethods() []method {
 	all := []method{
-		{kind: oauthKind, flow: gateway.FlowCode, label: "OAuth", example: "sign in by browser", ask: (*wizard).attempt},
-		{kind: "device", flow: gateway.FlowDevice, label: "OAuth device code", example: "sign in elsewhere", ask: (*wizard).attempt},
+		{kind: oauthKind, flow: gateway.FlowCode, label: "OAuth", example: "in a browser", ask: (*wizard).attempt},
+		{kind: "device", flow: gateway.FlowDevice, label: "OAuth device code", example: "on another device", ask: (*wizard).attempt},
 		{kind: "client", flow: gateway.FlowClientCredentials, label: "OAuth client", example: "client credentials", ask: (*wizard).askClient},
 	}
 	for i, m := range all {
@@ -111,15 +112,26 @@ func (w *wizard) attemptFailed(s store.Server, f *fault.Fault, j *job) tea.Cmd {
 	w.found = &gateway.Probed{Report: w.deps.Gateway.Report(s, f)}
 	w.found.Steps, _ = j.progress()
 	if f.Cause == fault.OAuthClientNeeded {
-		return w.clientPage([]note{{toneVerdict, w.found.Summary}})
+		// The form gives the redirect URI a line of its own.
+		summary := w.found.Summary
+		if cause, remedy, _ := strings.Cut(summary, "; "); strings.Contains(remedy, gateway.RedirectURI(s)) {
+			summary = cause + "."
+		}
+		return w.clientPage([]note{{toneVerdict, summary}})
 	}
 	return w.showSignInFailure()
 }
 
 // showSignInFailure is for a sign-in that failed, or whose token was refused.
 func (w *wizard) showSignInFailure() tea.Cmd {
-	items := append(w.leads(),
-		item{label: "Try again", do: w.attempt},
+	items := append(w.leads(), item{label: "Try again", do: w.attempt})
+	if w.credential.method.flow == gateway.FlowDevice {
+		items = append(items, item{label: "Sign in with a browser instead", do: func() tea.Cmd {
+			w.credential.want(oauthMethod(gateway.FlowCode), "", w.base)
+			return w.attempt()
+		}})
+	}
+	items = append(items,
 		item{label: "Change the client or the scope", do: w.askClient},
 		item{label: "Use a token instead", do: w.abandoning(w.askToken)},
 		item{label: "Choose another method", do: w.abandoning(w.askMethod)})

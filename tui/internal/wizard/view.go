@@ -117,7 +117,7 @@ func (w *wizard) rows() []row {
 		rows = append(w.probeRows(), gap)
 	}
 	for i, n := range w.page.notes {
-		if i > 0 && (n.tone == toneBad || n.tone == toneGood || n.tone == toneLink || w.page.notes[i-1].tone == toneLink) {
+		if i > 0 && n.standsApartFrom(w.page.notes[i-1]) {
 			rows = append(rows, gap)
 		}
 		rows = append(rows, w.noteRows(n)...)

@@ -42,7 +42,7 @@ func (v *visit) draw(news ...note) tea.Cmd {
 			title: "Browser on another machine?", hint: "Its last page will not load. Paste that page's address here.",
 			value: &v.typed, secret: true, tidy: unwrapped,
 		}}}
-		p.actions = append(p.actions, on("enter", "use the address", v.submit))
+		p.actions = []action{on("enter", "use the address", v.submit), copyLink, v.cancel}
 	}
 	v.replacePage(p)
 	return nil

@@ -183,6 +183,23 @@ func TestARevokedServerSignsInAgainFromTheDashboard(t *testing.T) {
 	equal(t, "registrations", len(g.issuer.Requests("/register")), 1)
 }
 
+func TestAMissingScopeIsNamedAndAddedFromTheDashboard(t *testing.T) {
+	g := newGuarded(t, mcptest.IssuerConfig{}).withBrowser()
+	term := g.toMethods()
+	term.Press("enter")
+	g.savesWith(term, gateway.FlowCode)
+	s, err := g.store.Get("notes")
+	must(t, err)
+	agent := gateway.New(g.store, gateway.Options{}).Client(s, gateway.ClientOptions{})
+	defer agent.Close()
+	agent.Call(t.Context(), gateway.Call{Name: "edit_note", Words: []string{"old_text=right"}})
+	term.Press("c")
+	term.Shows(askMethod, "write", "> OAuth in a browser in use now")
+	term.Press("enter")
+	term.Shows("Signed in to notes.")
+	equal(t, "the scope", g.issuer.Requests("/authorize")[1].URL.Query().Get("scope"), "read write")
+}
+
 func TestAnOpenServerWithMetadataOffersASignIn(t *testing.T) {
 	g := newGuarded(t, mcptest.IssuerConfig{})
 	protect := g.issuer.Protect()

@@ -46,7 +46,7 @@ func withoutSentence(line string, marks []string) string {
 
 // keyedFlags lists the flags that the menu under the last report stands in for.
 func (w *wizard) keyedFlags() []string {
-	flags := []string{"--client-id", "--scope", "--no-browser"}
+	flags := []string{"--client-id", "--scope", "--no-browser", "--device"}
 	if w.found.Cause == probe.CauseTimeout {
 		flags = append(flags, "--timeout")
 	}

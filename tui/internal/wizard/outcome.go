@@ -19,7 +19,7 @@ func (w *wizard) load() tea.Cmd {
 		s, err := g.Store().Get(name)
 		var standing []note
 		if err == nil {
-			if status := g.Status(s); string(status.Class) == string(probe.ClassAuth) {
+			if status := g.Status(s); status.Class == string(probe.ClassAuth) {
 				standing = []note{{toneLead, withoutSentence(status.Summary, keyedCommands)}}
 			}
 		}

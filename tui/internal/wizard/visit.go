@@ -52,7 +52,10 @@ func (v *visit) directions() []note {
 	link := note{toneLink, v.URL}
 	switch {
 	case v.UserCode != "":
-		return []note{{toneLead, "Open this link on any device, and enter or confirm the code:"}, link, {toneCode, v.UserCode}}
+		return []note{
+			{toneLead, "Your code:"}, {toneCode, v.UserCode},
+			{toneLead, "Open this link on any device, and enter or confirm the code:"}, link,
+		}
 	case v.Opened:
 		return []note{{toneLead, "Sign in with the browser that has opened. If none did, open this link:"}, link}
 	default:

@@ -65,9 +65,17 @@ type OpenAuth struct{ Name string }
 // OpenProbe asks for a probe of a stored server.
 type OpenProbe struct{ Name string }
 
+// OpenWorkbench asks for the workbench of a stored server.
+type OpenWorkbench struct{ Name string }
+
 // Done closes the screen on top. The one beneath gets it too, with the server
 // to select and a sentence to show; both may be empty.
-type Done struct{ Select, Notice string }
+type Done struct {
+	Select, Notice string
+	// Saved is true if a credential was saved, so that what it refused is worth
+	// another try.
+	Saved bool
+}
 
 // Send is the command that delivers msg.
 func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

@@ -28,10 +28,14 @@ type checker struct {
 	*document
 	depth  int
 	doubts int
+	// formats counts the doubts that are only about "format".
+	formats int
+	// arguments is set for a tool's arguments, as opposed to any value.
+	arguments bool
 }
 
 func (d *document) check(node, v *value, path string) *problem {
-	return (&checker{document: d}).value(node, v, path)
+	return (&checker{document: d, arguments: true}).value(node, v, path)
 }
 
 func (c *checker) value(node, v *value, path string) *problem {
@@ -58,9 +62,7 @@ func (c *checker) value(node, v *value, path string) *problem {
 			return p
 		}
 	}
-	if slices.ContainsFunc(node.keys, func(key string) bool { return slices.Contains(unchecked, key) }) {
-		c.doubts++
-	}
+	c.doubtUnchecked(node)
 	for _, rule := range [...]func(node, v *value, path string) *problem{
 		c.choice, c.typed, c.limits, c.patterned, c.items, c.members, c.required, c.combined, c.conditional,
 	} {
@@ -69,6 +71,27 @@ func (c *checker) value(node, v *value, path string) *problem {
 		}
 	}
 	return nil
+}
+
+func (c *checker) doubtUnchecked(node *value) {
+	for _, key := range node.keys {
+		if slices.Contains(unchecked, key) {
+			c.doubts++
+		}
+		if key == "format" {
+			c.formats++
+		}
+	}
+}
+
+// affords charges for work that grows with the value, and doubts what it cannot pay for.
+func (c *checker) affords(comparisons int) bool {
+	const perUnit = 16
+	if c.work += comparisons / perUnit; c.work > maxWork {
+		c.doubts++
+		return false
+	}
+	return true
 }
 
 // cost grows with the node's keywords and their lists, each of which is read through.
@@ -115,7 +138,7 @@ func (c *checker) choice(node, v *value, path string) *problem {
 func (c *checker) typed(node, v *value, path string) *problem {
 	types := node.get("type").strings()
 	// The arguments are an object whatever the schema claims.
-	if len(types) == 0 || slices.ContainsFunc(types, v.has) || path == "" && v.is(typeObject) {
+	if len(types) == 0 || slices.ContainsFunc(types, v.has) || c.arguments && path == "" && v.is(typeObject) {
 		return nil
 	}
 	wanted := make([]string, len(types))
@@ -147,7 +170,7 @@ func (c *checker) items(node, v *value, path string) *problem {
 		if p := c.value(itemSchema(node, i), item, fmt.Sprintf("%s[%d]", path, i)); p != nil {
 			return p
 		}
-		if distinct && slices.ContainsFunc(v.items[:i], item.equal) {
+		if distinct && c.affords(i) && slices.ContainsFunc(v.items[:i], item.equal) {
 			return wrong(path, "must not repeat an item")
 		}
 	}
@@ -156,7 +179,13 @@ func (c *checker) items(node, v *value, path string) *problem {
 
 func (c *checker) members(node, v *value, path string) *problem {
 	extra := node.get("additionalProperties")
+	if extra == nil && node.get("properties") == nil && node.get("patternProperties") == nil {
+		return nil
+	}
 	for _, name := range v.names() {
+		if !c.affords(len(v.keys) + len(node.get("properties").names())) {
+			return nil
+		}
 		schemas, sure := c.declared(node, name)
 		switch {
 		case !sure:

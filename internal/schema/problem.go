@@ -19,7 +19,9 @@ const (
 type problem struct {
 	path     string
 	sentence string
-	hint     string
+	// predicate is the sentence without its subject and its full stop.
+	predicate string
+	hint      string
 	// wanted is set when the value is of the wrong type or not one of the
 	// choices, so that the wants of several alternatives can be told as one.
 	wanted []string
@@ -32,7 +34,8 @@ func wrong(path, format string, args ...any) *problem {
 	if path == "" {
 		subject = "The set of arguments"
 	}
-	return &problem{path: path, sentence: subject + " " + fmt.Sprintf(format, args...) + "."}
+	predicate := fmt.Sprintf(format, args...)
+	return &problem{path: path, sentence: subject + " " + predicate + ".", predicate: predicate}
 }
 
 func unwanted(path string, wanted []string) *problem {
@@ -49,8 +52,9 @@ func unwanted(path string, wanted []string) *problem {
 
 func misspelt(path, name, near string) *problem {
 	return &problem{
-		path:     join(path, name),
-		sentence: fmt.Sprintf("There is no argument %s: did you mean %s?", shown(join(path, name)), shown(join(path, near))),
+		path:      join(path, name),
+		predicate: "is not in the schema, which has " + shown(join(path, near)),
+		sentence:  fmt.Sprintf("There is no argument %s: did you mean %s?", shown(join(path, name)), shown(join(path, near))),
 	}
 }
 
@@ -58,7 +62,7 @@ func unknown(path, name string, known []string) *problem {
 	if near := fault.Nearest(name, known); near != "" {
 		return misspelt(path, name, near)
 	}
-	p := &problem{path: join(path, name), sentence: "There is no argument " + shown(join(path, name)) + "."}
+	p := &problem{path: join(path, name), sentence: "There is no argument " + shown(join(path, name)) + ".", predicate: "is not in the schema"}
 	if len(known) > 0 {
 		p.hint = "Choose from " + series(paths(path, known), "and") + "."
 	}

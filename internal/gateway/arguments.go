@@ -2,7 +2,10 @@ package gateway
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/rpc"
@@ -31,25 +34,21 @@ func (c *Client) guessArguments(r *route, call *Call) {
 // has now: its author may have changed it a moment ago.
 func (c *Client) checkArguments(ctx context.Context, r *route, call *Call) *fault.Fault {
 	// Words that are not KEY=VALUE need no server to be found wrong.
-	untyped, err := schema.Arguments(nil, call.Words)
-	if call.Method != rpc.CallTool {
-		call.Arguments = untyped
-		return fault.From(err)
-	}
+	_, err := schema.Arguments(nil, call.Words)
 	if call.Arguments == nil {
 		return fault.From(err)
 	}
-	l, f := c.acquire(ctx, r)
-	if f != nil {
+	if _, f := c.Connect(ctx); f != nil {
 		return f
 	}
-	c.release(l, false)
-
+	if call.Method == MethodPrompt {
+		return c.checkPrompt(ctx, r, call)
+	}
 	entries, f := c.list(ctx, r, upstream.Tools)
 	tool := c.tool(r, call.Name)
 	switch class := f.Class(); {
 	case f == nil && tool == nil:
-		return unknownTool(r, call.Name, toolsOf(entries))
+		return unknown(r, "tool", call.Name, entries)
 	case class == fault.Unreachable, class == fault.Throttled, class == fault.Cancelled:
 		return f
 	case f != nil && tool == nil && len(call.Words) > 0 && class != fault.Rejected:
@@ -64,6 +63,20 @@ func (c *Client) checkArguments(ctx context.Context, r *route, call *Call) *faul
 	return f
 }
 
+// checkPrompt leaves a prompt to the server if its list cannot be had.
+func (c *Client) checkPrompt(ctx context.Context, r *route, call *Call) *fault.Fault {
+	entries, f := c.list(ctx, r, upstream.Prompts)
+	var wanted json.RawMessage
+	if prompt := byName(entries)[call.Name]; prompt != nil {
+		wanted = promptsOf([]json.RawMessage{prompt})[0].InputSchema
+	} else if f == nil {
+		return unknown(r, "prompt", call.Name, entries).WithHint("See its prompts: mcpknock prompts " + r.about.Argument())
+	}
+	var err error
+	call.Arguments, err = schema.Arguments(wanted, call.Words)
+	return fault.From(err)
+}
+
 func toolsCommand(r *route, tool string) string {
 	if r.about.Command && !r.about.Stored {
 		return "mcpknock tools " + fault.Quote(r.shown(tool)) + " " + r.about.Argument()
@@ -71,14 +84,10 @@ func toolsCommand(r *route, tool string) string {
 	return "mcpknock tools " + r.about.Argument() + " " + fault.Quote(r.shown(tool))
 }
 
-func unknownTool(r *route, name string, tools []Tool) *fault.Fault {
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = tool.Name
+func unknown(r *route, kind, name string, entries []json.RawMessage) *fault.Fault {
+	sentence := fmt.Sprintf("The server has no %s named %q", kind, r.shown(name))
+	if nearest := fault.Nearest(name, slices.Sorted(maps.Keys(byName(entries)))); nearest != "" {
+		sentence += "; the nearest is " + r.shown(nearest)
 	}
-	sentence := fmt.Sprintf("The server has no tool named %q.", r.shown(name))
-	if nearest := fault.Nearest(name, names); nearest != "" {
-		sentence = fmt.Sprintf("The server has no tool named %q; the nearest is %s.", r.shown(name), r.shown(nearest))
-	}
-	return &fault.Fault{Cause: fault.UnknownTool, Detail: sentence}
+	return &fault.Fault{Cause: fault.UnknownTool, Detail: sentence + "."}
 }

@@ -29,7 +29,12 @@ type Call struct {
 	// Force sends the call past an open breaker.
 	Force bool
 
+	// Wire keeps the exchanges in the outcome.
+	Wire bool
+
 	Progress func(Progress)
+	// Ask puts the server's question to a person. It returns once ctx ends, if not before.
+	Ask func(ctx context.Context, q Question) Answer
 	// Peer hears what else the server sends about the call, and answers its questions.
 	Peer upstream.Peer
 	// Round, if set, takes a whole input_required result in Peer's stead, and
@@ -60,6 +65,9 @@ type Outcome struct {
 	Error       json.RawMessage    `json:"error,omitempty"`
 	Stderr      string             `json:"stderr,omitempty"`
 	Credentials []probe.Credential `json:"credentials,omitempty"`
+	Wire        []Exchange         `json:"wire,omitempty"`
+	// Sent is the arguments, typed as they were sent.
+	Sent json.RawMessage `json:"-"`
 }
 
 // Exit is the exit code of a command that made the call.
@@ -77,6 +85,9 @@ func (c *Client) Call(ctx context.Context, call Call) Outcome {
 		params := rpc.Members(call.Params)
 		call.Name, call.Arguments = params.String(rpc.NameMember(call.Method)), params.Value("arguments")
 	}
+	if call.Ask != nil {
+		call.Peer.Ask = asking(call.Ask)
+	}
 	begun, tape := time.Now(), &upstream.Tape{}
 	r, f := c.resolve()
 	if f != nil {
@@ -93,7 +104,11 @@ func (c *Client) Call(ctx context.Context, call Call) Outcome {
 	reply := c.perform(upstream.WithTape(ctx, tape), r, &call)
 	done()
 	c.record(r, decision.Ticket, reply.Fault, losses)
-	return c.finish(r, call, c.outcome(r, reply, begun), reply.Fault, tape)
+	o := c.outcome(r, reply, begun)
+	if o.Sent = call.Arguments; call.Wire {
+		o.Wire = tape.Exchanges(r.masker)
+	}
+	return c.finish(r, call, o, reply.Fault, tape)
 }
 
 func (r *route) shown(name string) string { return redact.Line(r.masker.String(name), 200) }

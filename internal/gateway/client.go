@@ -24,6 +24,8 @@ type ClientOptions struct {
 	Timeout time.Duration
 	// Stderr hears each line, masked, that the server's command prints there.
 	Stderr func(line string)
+	// Asks tells the server that it may ask questions, which Call.Ask then answers.
+	Asks bool
 	// Identity is what the server is told of the caller.
 	Identity upstream.Identity
 	// Relay makes the client one that stands between an agent and the server.
@@ -70,6 +72,9 @@ type route struct {
 
 // Client makes a client of a draft or a stored server.
 func (g *Gateway) Client(s store.Server, o ClientOptions) *Client {
+	if o.Asks {
+		o.Identity.Capabilities = json.RawMessage(askingCapabilities)
+	}
 	c := &Client{g: g, options: o, server: s, id: rand.Text()[:10], gated: g.isStored(s)}
 	if c.gated {
 		stored, err := g.store.Get(s.Name)
@@ -131,12 +136,6 @@ func (c *Client) resolve() (*route, *fault.Fault) {
 		c.route = r
 	}
 	return c.route, nil
-}
-
-// Tools lists the server's tools.
-func (c *Client) Tools(ctx context.Context) ([]Tool, *fault.Fault) {
-	entries, f := c.List(ctx, upstream.Tools)
-	return toolsOf(entries), f
 }
 
 // List fetches a whole list, masked. A list is no call: the breaker neither

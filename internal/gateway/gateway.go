@@ -58,6 +58,7 @@ func (g *Gateway) Now() time.Time { return g.now() }
 // Probed is a probe's report, with what is worth remembering if the server is saved.
 type Probed struct {
 	probe.Report
+	Wire  []Exchange `json:"wire,omitempty"`
 	lists map[upstream.Kind][]json.RawMessage
 }
 
@@ -67,6 +68,15 @@ func (p *Probed) Tools() []Tool { return toolsOf(p.lists[upstream.Tools]) }
 // Probe diagnoses a draft or a stored server. An answer from a stored one ends
 // its breaker's wait, if that was for being unreachable.
 func (g *Gateway) Probe(ctx context.Context, s store.Server, o probe.Options) Probed {
+	return g.probe(ctx, s, o, nil)
+}
+
+// ProbeWire is Probe, and keeps the exchanges.
+func (g *Gateway) ProbeWire(ctx context.Context, s store.Server, o probe.Options) Probed {
+	return g.probe(ctx, s, o, &upstream.Tape{})
+}
+
+func (g *Gateway) probe(ctx context.Context, s store.Server, o probe.Options, tape *upstream.Tape) Probed {
 	target, f := g.resolve(s)
 	if f != nil {
 		return Probed{Report: g.Report(s, f)}
@@ -79,7 +89,11 @@ func (g *Gateway) Probe(ctx context.Context, s store.Server, o probe.Options) Pr
 			onList(kind, items)
 		}
 	}
-	p.Report = probe.Run(ctx, probe.Target(target), o)
+	masker := target.Masker()
+	p.Report = probe.Run(upstream.WithTape(ctx, tape), probe.Target(target.Teaching(masker)), o)
+	if tape != nil {
+		p.Wire = tape.Exchanges(masker)
+	}
 	if p.Class == probe.ClassAuth {
 		p.Credentials = g.refusedCredentials(s, fault.Cause(p.Cause))
 	}

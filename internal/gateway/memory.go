@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -82,30 +81,4 @@ func (g *Gateway) remember(s store.Server, p *Probed) {
 		news[string(kind)] = rpc.Array(items)
 	}
 	g.note(s, news)
-}
-
-// Tool is a tool as its server lists it. Its text is masked, but not cleaned.
-type Tool struct {
-	Name, Title, Description  string
-	InputSchema, OutputSchema json.RawMessage
-	// Destructive is true only where the server says so itself.
-	ReadOnly, Destructive bool
-	Raw                   json.RawMessage
-}
-
-// KnownTools are the tools that a stored server was last seen to have.
-func (g *Gateway) KnownTools(s store.Server) []Tool { return toolsOf(g.recall(s).list(upstream.Tools)) }
-
-func toolsOf(entries []json.RawMessage) []Tool {
-	tools := make([]Tool, len(entries))
-	for i, raw := range entries {
-		o := rpc.Members(raw)
-		hints := o.Object("annotations")
-		tools[i] = Tool{
-			Name: o.String("name"), Title: cmp.Or(o.String("title"), hints.String("title")), Description: o.String("description"),
-			InputSchema: o.Value("inputSchema"), OutputSchema: o.Value("outputSchema"), Raw: raw,
-			ReadOnly: hints.True("readOnlyHint"), Destructive: hints.True("destructiveHint") && !hints.True("readOnlyHint"),
-		}
-	}
-	return tools
 }

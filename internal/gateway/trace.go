@@ -16,7 +16,7 @@ func (c *Client) Frame(direction string, frame []byte) {
 	if r.server.ID == "" {
 		return
 	}
-	entry := store.Entry{Time: c.g.now(), Server: r.server.Name, ServerID: r.server.ID, Client: c.options.Name, Direction: direction}
+	entry := store.Entry{Time: c.g.now(), Server: r.server.Name, ServerID: r.server.ID, Client: c.name(), Direction: direction}
 	switch {
 	case f != nil:
 		entry.Truncated = true

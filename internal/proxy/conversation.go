@@ -137,8 +137,8 @@ func hold(ctx context.Context, rounds chan<- *pause, result json.RawMessage) jso
 // askInRound puts an older server's question to a modern agent.
 func askInRound(ctx context.Context, rounds chan<- *pause, question *rpc.Message) *rpc.Message {
 	const key = "question"
-	if !slices.Contains([]string{elicit, "sampling/createMessage", "roots/list"}, question.Method) {
-		return rpc.Refusal(nil, rpc.CodeMethodNotFound, "This client does not support "+question.Method)
+	if !slices.Contains([]string{rpc.Elicit, "sampling/createMessage", "roots/list"}, question.Method) {
+		return rpc.Unsupported(question.Method)
 	}
 	request := rpc.Object{"method": rpc.String(question.Method), "params": question.Params}
 	params := hold(ctx, rounds, rpc.Object{

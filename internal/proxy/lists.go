@@ -22,13 +22,6 @@ type list struct {
 	doubtful bool
 }
 
-func capabilityOf(kind upstream.Kind) string {
-	if kind == upstream.Templates {
-		return string(upstream.Resources)
-	}
-	return string(kind)
-}
-
 // list relays a page of a list. While the server gives no answer, the first page
 // is the whole list as it was last seen: an agent drops a server whose list
 // fails, whereas a call of a listed tool can tell it what is wrong.
@@ -100,7 +93,7 @@ func (p *proxy) doubtful() (kinds []upstream.Kind) {
 		}
 	}
 	p.mu.Unlock()
-	return slices.DeleteFunc(kinds, func(k upstream.Kind) bool { return !p.declares(capabilityOf(k), "listChanged") })
+	return slices.DeleteFunc(kinds, func(k upstream.Kind) bool { return !p.declares(k.Capability(), "listChanged") })
 }
 
 // refresh fetches a list, and tells the agent if it differs from the one it has.
@@ -116,7 +109,7 @@ func (p *proxy) refresh(kind upstream.Kind) *fault.Fault {
 	l.doubtful, l.sum = false, sum
 	p.mu.Unlock()
 	if changed {
-		p.notify(&rpc.Message{Method: "notifications/" + capabilityOf(kind) + "/list_changed"})
+		p.notify(&rpc.Message{Method: "notifications/" + kind.Capability() + "/list_changed"})
 	}
 	return nil
 }

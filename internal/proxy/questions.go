@@ -7,8 +7,6 @@ import (
 	"github.com/mcpknock/mcpknock/internal/rpc"
 )
 
-const elicit = "elicitation/create"
-
 // askOutsideCall puts to the agent what an older server asks of its own accord,
 // as many ask for the roots right after the handshake.
 func (p *proxy) askOutsideCall(ctx context.Context, question *rpc.Message) *rpc.Message {
@@ -28,7 +26,7 @@ func (p *proxy) askOutsideCall(ctx context.Context, question *rpc.Message) *rpc.
 // askLegacy puts a question of either era to an older agent.
 func (p *proxy) askLegacy(ctx context.Context, question *rpc.Message) *rpc.Message {
 	// The modern protocol dropped this id, which the older one requires.
-	if params := rpc.Members(question.Params); question.Method == elicit && params.String("mode") == "url" && !params.Has("elicitationId") {
+	if params := rpc.Members(question.Params); question.Method == rpc.Elicit && params.String("mode") == "url" && !params.Has("elicitationId") {
 		question.Params = params.With("elicitationId", rpc.String(rand.Text())).Encode()
 	}
 	return p.agent.ask(ctx, question)

@@ -31,6 +31,7 @@ const (
 	Initialized  = "notifications/initialized"
 	Cancelled    = "notifications/cancelled"
 	Progress     = "notifications/progress"
+	Elicit       = "elicitation/create"
 	Listen       = "subscriptions/listen"
 	Ping         = "ping"
 	CallTool     = "tools/call"

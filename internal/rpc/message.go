@@ -166,6 +166,11 @@ func Refusal(id json.RawMessage, code int, words string) *Message {
 	return &Message{ID: id, Error: Marshal(Error{Code: code, Message: words})}
 }
 
+// Unsupported is a client's answer to a request that it has no way to serve.
+func Unsupported(method string) *Message {
+	return Refusal(nil, CodeMethodNotFound, "This client does not support "+method)
+}
+
 // Key is an id or a token as a map key. Some servers echo the number 1 as the
 // string "1", so quotes do not count.
 func Key(id json.RawMessage) string { return string(bytes.Trim(id, `"`)) }

@@ -189,11 +189,7 @@ var versionWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // initialize offers a version. A server should answer with its own, but some
 // refuse instead, so older ones are offered in turn.
 func (s *Session) initialize(ctx context.Context, version string) Reply {
-	info, capabilities := s.identity(false)
-	offer := func(version string) Reply {
-		params := rpc.Object{"protocolVersion": rpc.String(version), "clientInfo": info, "capabilities": capabilities}
-		return s.current().roundTrip(ctx, s.newRequest(rpc.Initialize, params.Encode()))
-	}
+	offer := func(version string) Reply { return s.current().roundTrip(ctx, s.initializeRequest(version)) }
 	reply := offer(version)
 	for _, other := range rpc.Legacy {
 		if s.target.Protocol != "" || !refusesVersion(reply) {
@@ -204,6 +200,12 @@ func (s *Session) initialize(ctx context.Context, version string) Reply {
 		}
 	}
 	return reply
+}
+
+func (s *Session) initializeRequest(version string) outgoing {
+	info, capabilities := s.identity(false)
+	params := rpc.Object{"protocolVersion": rpc.String(version), "clientInfo": info, "capabilities": capabilities}
+	return s.newRequest(rpc.Initialize, params.Encode())
 }
 
 func refusesVersion(r Reply) bool {

@@ -76,7 +76,7 @@ func (s *Session) answer(question *rpc.Message, peer Peer) {
 	s.mu.Unlock()
 	go func() {
 		defer s.withdraw(question.ID)
-		response := rpc.Refusal(nil, rpc.CodeMethodNotFound, "This client does not support "+question.Method)
+		response := rpc.Unsupported(question.Method)
 		if question.Method == rpc.Ping {
 			response = &rpc.Message{Result: json.RawMessage("{}")}
 		} else if peer.Ask != nil {

@@ -33,6 +33,14 @@ func KindOf(method string) Kind {
 	return ""
 }
 
+// Capability is the capability that advertises the list.
+func (k Kind) Capability() string {
+	if k == Templates {
+		return string(Resources)
+	}
+	return string(k)
+}
+
 func (k Kind) method() string {
 	if k == Templates {
 		return "resources/templates/list"

@@ -158,11 +158,10 @@ func (s *Session) shown(text string, runes int) string {
 	return redact.Line(s.masker.String(redact.Clean(text[:min(len(text), enough)])), runes)
 }
 
-// Do makes a request, and tells the server if ctx ends first.
-func (s *Session) Do(ctx context.Context, r Request) Reply {
+// outgoing is a request in the session's own era.
+func (s *Session) outgoing(r Request) (out outgoing) {
 	params := rpc.Members(r.Params)
 	meta := params.Object("_meta")
-	var out outgoing
 	switch {
 	case s.modern():
 		out = s.modernRequest(r.Method, params)
@@ -176,7 +175,13 @@ func (s *Session) Do(ctx context.Context, r Request) Reply {
 	default:
 		out = s.newRequest(r.Method, r.Params)
 	}
-	r.id, r.progressToken = rpc.Key(out.ID), rpc.Key(meta.Value("progressToken"))
+	return out
+}
+
+// Do makes a request, and tells the server if ctx ends first.
+func (s *Session) Do(ctx context.Context, r Request) Reply {
+	out := s.outgoing(r)
+	r.id, r.progressToken = rpc.Key(out.ID), rpc.Key(rpc.Members(r.Params).Object("_meta").Value("progressToken"))
 	out.related = func(m *rpc.Message) { s.dispatch(m, &r) }
 	defer s.track(&r)()
 

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	note = "Try a to add a server that answers a bare 401, and c on mail to replace its revoked key. " +
-		"notes echoes its key: see it masked."
+	note = "Try Enter on tracker for its tools, a to add a server with a bare 401, " +
+		"and c on mail to replace its revoked key. notes echoes its key, masked."
 
 	// Slow enough to read each call as it appears.
 	beat = 1500 * time.Millisecond

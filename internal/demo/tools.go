@@ -14,25 +14,6 @@ type query struct {
 	Query string `json:"query" jsonschema:"the words to look for"`
 }
 
-func trackerTools(s *mcp.Server) {
-	type filter struct {
-		State string `json:"state,omitempty" jsonschema:"open or closed"`
-	}
-	type issue struct {
-		Number int `json:"number" jsonschema:"the number of the issue"`
-	}
-	addTool(s, reading("list_issues", "List the issues."), 60*time.Millisecond, func(filter, string) (string, error) {
-		return "12 Login times out\n15 Dark mode", nil
-	})
-	addTool(s, reading("get_issue", "Read one issue."), 30*time.Millisecond, func(in issue, _ string) (string, error) {
-		return fmt.Sprintf("Issue %d is open.", in.Number), nil
-	})
-	// Slow enough to be watched while it runs.
-	addTool(s, reading("build_report", "Sum up the week's issues. It takes a while."), 6*time.Second, func(struct{}, string) (string, error) {
-		return "2 issues are open, and 7 were closed.", nil
-	})
-}
-
 func notesTools(s *mcp.Server) {
 	const note = "Launch on Tuesday, after the review."
 	type edit struct {
@@ -94,20 +75,31 @@ func reading(name, description string) *mcp.Tool {
 	return &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}
 }
 
-// addTool adds a tool that takes about as long as typical, varied so that its
-// sparkline has a shape. run is given the caller's key; its error becomes an
-// isError result.
+// addTool adds a tool that takes about as long as typical. run is given the
+// caller's key; its error becomes an isError result.
 func addTool[In any](s *mcp.Server, tool *mcp.Tool, typical time.Duration, run func(in In, key string) (string, error)) {
 	mcp.AddTool(s, tool, func(ctx context.Context, r *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-		select {
-		case <-time.After(typical/3 + rand.N(typical*4/3)):
-		case <-ctx.Done():
-			return nil, nil, ctx.Err()
+		if err := work(ctx, typical); err != nil {
+			return nil, nil, err
 		}
 		text, err := run(in, strings.TrimPrefix(r.Extra.Header.Get("Authorization"), "Bearer "))
 		if err != nil {
 			return nil, nil, err
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, nil
+		return textResult(text), nil, nil
 	})
+}
+
+// work takes about as long as typical, varied so that a sparkline has a shape.
+func work(ctx context.Context, typical time.Duration) error {
+	select {
+	case <-time.After(typical/3 + rand.N(typical*4/3)):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func textResult(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
 }

@@ -15,6 +15,7 @@ import (
 
 // Agents give a server about 10 s to start, handshake and tool list together.
 // One that is slower is answered for, and its handshake goes on meanwhile.
+// The wait is halved where there is a memory to answer from.
 const (
 	greetingPatience = 5 * time.Second
 	listPatience     = 3 * time.Second
@@ -59,6 +60,9 @@ func (p *proxy) meetModern(meta rpc.Object) {
 
 // connect returns the session, or nil if there is none within so long.
 func (p *proxy) connect(ctx context.Context, patience time.Duration) *upstream.Session {
+	if p.remembers() {
+		patience /= 2
+	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	session, f := p.client.Connect(ctx)
@@ -104,12 +108,16 @@ func (p *proxy) greeting(ctx context.Context, m *rpc.Message, modern bool) *rpc.
 	return &rpc.Message{Result: rpc.WithMeta(result.Encode(), rpc.MetaServerInfo, nil)}
 }
 
+func (p *proxy) remembers() bool {
+	return p.client.LastGreeting() != nil || p.client.LastList(upstream.Tools) != nil
+}
+
 // standIn is the greeting of a server that has given none. Its lists may change
 // once it answers, and the agent must be ready to hear so.
 func (p *proxy) standIn() rpc.Object {
 	last := rpc.Members(p.client.LastGreeting())
 	capabilities := last.Object("capabilities")
-	neverSeen := last == nil && p.client.LastList(upstream.Tools) == nil
+	neverSeen := !p.remembers()
 	for _, kind := range []upstream.Kind{upstream.Tools, upstream.Resources, upstream.Prompts} {
 		if name := string(kind); neverSeen || capabilities.Has(name) || p.client.LastList(kind) != nil {
 			capabilities = capabilities.With(name, capabilities.Object(name).With("listChanged", json.RawMessage("true")).Encode())

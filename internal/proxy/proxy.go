@@ -54,6 +54,8 @@ type proxy struct {
 	mu       sync.Mutex
 	identity upstream.Identity
 	modern   bool // the agent's era
+	// early are the server's notifications from before the agent was greeted.
+	early []*rpc.Message
 	// declared are the capabilities that the agent was told of.
 	declared      rpc.Object
 	session       *upstream.Session
@@ -74,7 +76,16 @@ func Serve(ctx context.Context, g *gateway.Gateway, server store.Server, o Optio
 		lists: map[upstream.Kind]*list{}, subscriptions: map[string]*subscription{}, parked: map[string][]*pause{},
 	}
 	defer p.log.close()
-	p.greet = sync.OnceFunc(func() { close(p.greeted) })
+	p.greet = sync.OnceFunc(func() {
+		p.mu.Lock()
+		close(p.greeted)
+		early := p.early
+		p.early = nil
+		p.mu.Unlock()
+		for _, m := range early {
+			p.notify(m)
+		}
+	})
 	p.client = g.Client(server, gateway.ClientOptions{
 		Name: "agent", Timeout: o.Timeout, Stderr: p.log.line,
 		Relay: &gateway.Relay{

@@ -179,6 +179,19 @@ func TestARequestBeforeTheEndOfInputIsStillAnswered(t *testing.T) {
 	contains(t, a.response(id).Result, "content")
 }
 
+func TestNewsFromBeforeTheAgentIsReadyIsKeptForIt(t *testing.T) {
+	t.Parallel()
+	server := mcptest.New(t, mcptest.Config{Gate: func(w http.ResponseWriter, r *mcptest.Request) bool {
+		if r.Method != http.MethodGet || r.URL.Path != "/mcp" {
+			return false
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, "data: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n\n")
+		return http.NewResponseController(w).Flush() == nil && mcptest.Hang(w, r)
+	}})
+	newRig(t, store.Server{URL: server.URL}).agent(legacy).hears("notifications/tools/list_changed")
+}
+
 func TestCapabilitiesThatCannotCrossAreNotDeclared(t *testing.T) {
 	t.Parallel()
 	server := mcptest.New(t, mcptest.Config{})

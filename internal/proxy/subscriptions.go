@@ -188,15 +188,7 @@ func (p *proxy) subscriptionsLapsed() bool {
 // notify passes on a notification of the server's. A modern agent gets only the
 // news that it has subscribed to.
 func (p *proxy) notify(m *rpc.Message) {
-	select {
-	case <-p.greeted:
-	default:
-		// Progress is about a request that the agent has made, whatever its manners.
-		if m == nil || m.Method != rpc.Progress {
-			return
-		}
-	}
-	if m == nil || m.Method == logMessage && !p.wantsLogs() {
+	if m == nil || p.keptForLater(m) || m.Method == logMessage && !p.wantsLogs() {
 		return
 	}
 	capability, isList := strings.CutSuffix(strings.TrimPrefix(m.Method, "notifications/"), "/list_changed")
@@ -212,4 +204,21 @@ func (p *proxy) notify(m *rpc.Message) {
 			p.deliver(s, m)
 		}
 	}
+}
+
+// keptForLater holds back what comes before the agent is ready for it. Progress
+// is about a request that the agent has made, whatever its manners.
+func (p *proxy) keptForLater(m *rpc.Message) bool {
+	const mostKept = 100
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	select {
+	case <-p.greeted:
+		return false
+	default:
+	}
+	if m.Method != rpc.Progress && len(p.early) < mostKept {
+		p.early = append(p.early, m)
+	}
+	return m.Method != rpc.Progress
 }

@@ -305,6 +305,12 @@ func (s *Session) refused(r Reply) *fault.Fault {
 
 var jsonPunctuation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[{}\[\],]|":\s*"|"`) })
 
+// A tool may complain of any kind of token. A handshake has only the one.
+var tokenWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(valid|invalid|missing|expired|revoked|bad|wrong|no|requires?|provide)\b[\w ]{0,20}token\b` +
+		`|token\b[\w ]{0,12}\b(required|missing|invalid|expired)|access denied|\b(log|sign)[ -]?in (is )?required|please (log|sign)[ -]?in`)
+})
+
 // byItsWords finds the handshakes that were refused for a credential under
 // another status than 401 or 403. A page's words prove nothing.
 func (s *Session) byItsWords(f *fault.Fault) *fault.Fault {
@@ -318,9 +324,13 @@ func (s *Session) byItsWords(f *fault.Fault) *fault.Fault {
 	if len(body) > mostWords || isPage(f.Evidence.Header, body) {
 		return f
 	}
-	if f.Evidence.Header.Get("WWW-Authenticate") == "" && !fault.AuthWords(string(body)) &&
+	if f.Evidence.Header.Get("WWW-Authenticate") == "" && !fault.AuthWords(string(body)) && !tokenWords().Match(body) &&
 		!slices.ContainsFunc(jsonPunctuation().Split(string(body), -1), fault.AuthWords) {
 		return f
 	}
-	return &fault.Fault{Cause: credentialCause(s.target.HasCredential()), Status: f.Status, Evidence: f.Evidence}
+	locked := &fault.Fault{Cause: credentialCause(s.target.HasCredential()), Status: f.Status, Evidence: f.Evidence}
+	if len(s.target.Command) > 0 {
+		locked.Text = f.Text // it is no HTTP body, and may name the variable
+	}
+	return locked
 }

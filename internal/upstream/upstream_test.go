@@ -101,6 +101,22 @@ func TestALockedModernServerThatRefusesInitializeFirstIsAuth(t *testing.T) {
 	}
 }
 
+func TestOnlyAHandshakeIsClassedByItsWords(t *testing.T) {
+	for words, want := range map[string]fault.Class{
+		"Access denied: please provide a valid token": fault.Auth, "token required": fault.Auth, "Please log in": fault.Auth,
+		"Unexpected token < in JSON": fault.Rejected,
+	} {
+		refusal := mcptest.Reply(400, `{"error":"`+words+`"}`)
+		if _, f := Connect(t.Context(), Target{URL: mcptest.New(t, mcptest.Config{Gate: refusal}).URL}, Options{}); f.Class() != want {
+			t.Errorf("a handshake refused with %q: %v", words, f)
+		}
+		s := connect(t, Target{URL: mcptest.New(t, mcptest.Config{Gate: mcptest.OnCall(refusal)}).URL}, Options{})
+		if f := s.Do(t.Context(), echo(`{}`)).Fault; f.Class() != fault.Rejected {
+			t.Errorf("a call refused with %q: %v", words, f)
+		}
+	}
+}
+
 func TestAStreamWithEventIDsIsResumedNotRepeated(t *testing.T) {
 	server := mcptest.New(t, mcptest.Config{})
 	s := connect(t, Target{URL: server.URL}, Options{})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -14,12 +15,24 @@ import (
 	"github.com/mcpknock/mcpknock/internal/redact"
 )
 
+// callFlags are those of a command that calls a tool, a resource or a prompt.
+type callFlags struct {
+	serverFlags
+	arguments   string
+	force, wire bool
+}
+
+func (a *app) registerCall(cmd *cobra.Command, f *callFlags, argsUsage string) {
+	textFlag(cmd, &f.arguments, "args", "JSON", argsUsage+"; - reads stdin")
+	cmd.Flags().BoolVar(&f.force, "force", false, "Send it even if the breaker is open")
+	cmd.Flags().BoolVar(&f.wire, "wire", false, "Show the masked exchanges, on stderr")
+	a.jsonFlag(cmd)
+	f.register(cmd)
+	f.settings.registerBreaker(cmd)
+}
+
 func (a *app) callCommand() *cobra.Command {
-	var (
-		flags     serverFlags
-		arguments string
-		force     bool
-	)
+	var flags callFlags
 	cmd := &cobra.Command{
 		Use:   "call SERVER TOOL [KEY=VALUE...]",
 		Short: "Call a tool",
@@ -31,32 +44,66 @@ key for a list, and write a.b=1 for a nested object.
 		Example: `mcpknock call notes search_notes query=milk limit=5
 mcpknock call notes edit_note --args - < edit.json
 mcpknock call notes search_notes query=milk --force --json
+mcpknock call notes search_notes query=milk --wire
 mcpknock call echo message=hi -- npx -y @modelcontextprotocol/server-everything`,
 		ValidArgsFunction: a.completeCall,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			t, err := a.resolve(cmd, args, &flags, math.MaxInt, "the name of a tool")
+			t, err := a.resolve(cmd, args, &flags.serverFlags, math.MaxInt, "the name of a tool")
 			if err != nil {
 				return err
 			}
-			call := gateway.Call{Name: t.args[0], Words: t.args[1:], Force: force}
-			if cmd.Flags().Changed("args") {
-				if call.Arguments, err = a.rawArguments(cmd, arguments, call.Words); err != nil {
-					return err
-				}
-			}
-			client, pr, done := a.connect(t, &flags, "Calling "+call.Name+" on "+t.label())
-			call.Progress = func(p gateway.Progress) { pr.note(progressNote(p)) }
-			outcome := client.Call(cmd.Context(), call)
-			done()
-			return a.printOutcome(outcome)
+			return a.callAndPrint(cmd, t, &flags, gateway.MethodTool)
 		},
 	}
-	textFlag(cmd, &arguments, "args", "JSON", "Send these arguments unchecked; - reads stdin")
-	cmd.Flags().BoolVar(&force, "force", false, "Send it even if the breaker is open")
-	a.jsonFlag(cmd)
-	flags.register(cmd)
-	flags.settings.registerBreaker(cmd)
+	a.registerCall(cmd, &flags, "Send these arguments unchecked")
 	return cmd
+}
+
+func (a *app) callAndPrint(cmd *cobra.Command, t target, flags *callFlags, method string) error {
+	call, err := a.callOf(cmd, t, flags, method)
+	if err != nil {
+		return err
+	}
+	return a.printOutcome(a.send(cmd.Context(), t, flags, call), flags.wire)
+}
+
+// callOf reads the call that a command line asks for.
+func (a *app) callOf(cmd *cobra.Command, t target, flags *callFlags, method string) (call gateway.Call, err error) {
+	call = gateway.Call{Method: method, Name: t.args[0], Words: t.args[1:], Force: flags.force, Wire: flags.wire}
+	if cmd.Flags().Changed("args") {
+		call.Arguments, err = a.rawArguments(cmd, flags.arguments, call.Words)
+	}
+	return call, err
+}
+
+func (a *app) send(ctx context.Context, t target, flags *callFlags, call gateway.Call) gateway.Outcome {
+	title := "Calling " + call.Name + " on " + t.label()
+	if call.Method != gateway.MethodTool {
+		title = "Fetching from " + t.label() // a URI may hold a secret
+	}
+	client, pr, done := a.connect(t, &flags.serverFlags, title)
+	defer done()
+	call.Progress = func(p gateway.Progress) { pr.note(progressNote(p)) }
+	o := client.Call(ctx, call)
+	if a.err.terminal && !a.json && o.Cause == fault.CapabilityRequired && strings.Contains(o.Summary, "elicitation") {
+		o.Next = []string{"The workbench of a stored server can answer its questions: mcpknock watch"}
+	}
+	return o
+}
+
+// listOnly refuses the flags that mean something only when one item is fetched.
+func listOnly(cmd *cobra.Command, t target, item string) error {
+	for _, name := range []string{"args", "force", "output", "wire"} {
+		if !cmd.Flags().Changed(name) {
+			continue
+		}
+		f := fault.Invalid("--%s needs %s.", name, item)
+		if name == "wire" {
+			f = f.WithHint("See the exchanges of the lists: " + t.gateway.Subject(t.server).Probe("--wire"))
+		}
+		return misuse(cmd, f)
+	}
+	return nil
 }
 
 func (a *app) rawArguments(cmd *cobra.Command, text string, words []string) (json.RawMessage, error) {
@@ -84,14 +131,36 @@ func progressNote(p gateway.Progress) string {
 	return fmt.Sprintf("%g %s", p.Progress, p.Message)
 }
 
+type outcomeJSON struct {
+	gateway.Outcome
+	Wire []gateway.Exchange `json:"wire,omitzero"`
+}
+
+// wireJSON is an array whenever --wire was given, even if nothing was sent.
+func wireJSON(exchanges []gateway.Exchange, asked bool) []gateway.Exchange {
+	if !asked {
+		return nil
+	}
+	return orEmpty(exchanges)
+}
+
+// printWire uses stderr, so that stdout stays the result.
+func (a *app) printWire(o gateway.Outcome) {
+	if len(o.Wire) > 0 && !a.json {
+		a.err.exchanges(o.Wire)
+		a.err.line("")
+	}
+}
+
 // printOutcome prints the result of a call on stdout, or its failure on stderr.
-func (a *app) printOutcome(o gateway.Outcome) error {
+func (a *app) printOutcome(o gateway.Outcome, wire bool) error {
+	a.printWire(o)
 	f := failure{Class: o.Class, Cause: o.Cause, Summary: o.Summary, Next: o.Next, Stderr: o.Stderr}
 	switch {
 	case o.Class == fault.Usage:
 		return f // it may quote an argument, which conclude masks
 	case a.json:
-		a.out.json(o)
+		a.out.json(outcomeJSON{o, wireJSON(o.Wire, wire)})
 	case o.Class == fault.OK:
 		a.out.text(content.Parse(o.Result).Text())
 	default:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/internal/schema"
+	"github.com/mcpknock/mcpknock/internal/upstream"
 )
 
 const noFiles = cobra.ShellCompDirectiveNoFileComp
@@ -19,8 +21,8 @@ func (a *app) completionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion bash|zsh|fish|powershell",
 		Short: "Print a shell's completion script",
-		Long: `Print a script that completes commands, flags, and the names of servers, tools
-and arguments. It knows the tools that were last seen, and uses no network.`,
+		Long: `Print a script that completes commands, flags, and the names of servers, tools,
+resources, prompts and arguments, as they were last seen. It uses no network.`,
 		Example: `source <(mcpknock completion bash)
 mcpknock completion zsh > "${fpath[1]}/_mcpknock"
 mcpknock completion fish > ~/.config/fish/completions/mcpknock.fish
@@ -119,4 +121,54 @@ func (a *app) knownTools(name string) []gateway.Tool {
 		return nil
 	}
 	return g.KnownTools(s)
+}
+
+func (a *app) completeResource(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) != 1 {
+		return a.completeServer(cmd, args, typed)
+	}
+	c := candidates{typed: typed}
+	for _, resource := range a.lastListed(args[0], upstream.Resources) {
+		c.offer(resource.URI, resource.Name)
+	}
+	return c.found, noFiles
+}
+
+func (a *app) completePrompt(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return a.completeServer(cmd, args, typed)
+	}
+	c := candidates{typed: typed}
+	for _, prompt := range a.lastListed(args[0], upstream.Prompts) {
+		if len(args) == 1 {
+			c.offer(prompt.Name, prompt.Description)
+		} else if prompt.Name == args[1] {
+			for _, argument := range prompt.Arguments {
+				c.offer(argument.Name+"=", argument.Description)
+			}
+			return c.found, noFiles | cobra.ShellCompDirectiveNoSpace
+		}
+	}
+	return c.found, noFiles
+}
+
+// listed is as much of a resource, a prompt or an argument as completion needs.
+type listed struct {
+	URI, Name, Description string
+	Arguments              []listed
+}
+
+func (a *app) lastListed(name string, kind upstream.Kind) []listed {
+	g, s, err := a.stored(name)
+	if err != nil {
+		return nil
+	}
+	client := g.Client(s, gateway.ClientOptions{})
+	defer client.Close()
+	entries := client.LastList(kind)
+	all := make([]listed, len(entries))
+	for i, raw := range entries {
+		_ = json.Unmarshal(raw, &all[i]) // a field of the wrong type is only left empty
+	}
+	return all
 }

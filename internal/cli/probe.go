@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image/color"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,12 +13,29 @@ import (
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
 )
+
+// probeFlags say how a probe is shown and judged.
+type probeFlags struct {
+	strict, wire, report bool
+	allowed              []string
+}
+
+func (f *probeFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "Exit 1 if there is a warning")
+	cmd.Flags().Var(onSet{"CODE", func(codes string) error {
+		f.allowed = append(f.allowed, strings.Split(codes, ",")...)
+		return nil
+	}}, "allow", "Let this warning pass --strict; repeats")
+	cmd.Flags().BoolVar(&f.wire, "wire", false, "Show the masked exchanges")
+	cmd.Flags().BoolVar(&f.report, "report", false, "Print masked Markdown, for a bug report")
+}
 
 func (a *app) probeCommand() *cobra.Command {
 	var (
-		flags  serverFlags
-		strict bool
+		flags serverFlags
+		show  probeFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "probe SERVER",
@@ -28,43 +46,89 @@ no tool and saves nothing.
 ` + serverHelp,
 		Example: `mcpknock probe https://example.com/mcp
 mcpknock probe localhost:3000/mcp -H 'x-api-key: -'
-mcpknock probe notes --strict --json
+mcpknock probe notes --strict --allow plain_http --json
+mcpknock probe notes --report --wire > report.md
 mcpknock probe -- npx -y @modelcontextprotocol/server-everything`,
 		ValidArgsFunction: a.completeServer,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case show.report && a.json:
+				return misuse(cmd, fault.Invalid("Give --report or --json, not both."))
+			case show.allowed != nil && !show.strict:
+				return misuse(cmd, fault.Invalid("--allow needs --strict."))
+			}
 			t, err := a.resolve(cmd, args, &flags, 0)
 			if err != nil {
 				return err
 			}
 			t.server.Timeout = cmp.Or(flags.timeout(), t.server.Timeout)
-			report := a.probe(cmd.Context(), t).Report
-			if class := fault.Class(report.Class); class == fault.Usage || class == fault.Local {
-				return failure{Class: class, Cause: fault.Cause(report.Cause), Summary: report.Summary, Next: report.Next}
+			run := t.gateway.Probe
+			if show.wire {
+				run = t.gateway.ProbeWire
 			}
-			if a.json {
-				a.out.json(jsonOf(report))
-			} else {
-				a.out.line(a.out.bold(cell(t.label())))
-				a.out.steps(report, origin(t.server))
-				a.out.line("")
-				a.out.findings(report)
-			}
-			if strict && report.OK() && len(report.Warnings) > 0 {
-				return exit(exitWarning)
-			}
-			return exitFor(report)
+			return a.printProbe(t, a.probeWith(cmd.Context(), t, run), show)
 		},
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, "Exit 1 if there is a warning")
+	show.register(cmd)
 	a.jsonFlag(cmd)
 	flags.register(cmd)
 	return cmd
 }
 
+func (a *app) printProbe(t target, probed gateway.Probed, show probeFlags) error {
+	report := probed.Report
+	switch class := fault.Class(report.Class); {
+	case class == fault.Usage || class == fault.Local:
+		return failure{Class: class, Cause: fault.Cause(report.Cause), Summary: report.Summary, Next: report.Next}
+	case a.json:
+		view := jsonOf(report)
+		view.Wire = wireJSON(probed.Wire, show.wire)
+		a.out.json(view)
+	case show.report:
+		a.out.print(bugReport(address(t.server), probed, homeFolders()))
+	default:
+		a.out.line(a.out.bold(cell(t.label())))
+		if len(probed.Wire) > 0 {
+			a.out.exchanges(probed.Wire)
+			a.out.line("")
+		}
+		a.out.steps(report, origin(t.server))
+		a.out.line("")
+		a.out.findings(report)
+	}
+	if show.strict && report.OK() {
+		return a.judgeStrictly(report.Warnings, show.allowed)
+	}
+	return exitFor(report)
+}
+
+// judgeStrictly says why it fails, since the verdict before it reads as a pass.
+func (a *app) judgeStrictly(warnings []probe.Warning, allowed []string) error {
+	var codes []string
+	for _, w := range warnings {
+		if !slices.Contains(allowed, w.Code) && !slices.Contains(codes, w.Code) {
+			codes = append(codes, w.Code)
+		}
+	}
+	if len(codes) == 0 {
+		return nil
+	}
+	a.err.failure(failure{
+		Class:   fault.Local,
+		Summary: "The server works, but --strict fails on: " + strings.Join(codes, ", ") + ".",
+		Next:    []string{"Fix the server, or accept a warning with --allow CODE."},
+	})
+	return exit(exitWarning)
+}
+
 func (a *app) probe(ctx context.Context, t target) gateway.Probed {
+	return a.probeWith(ctx, t, t.gateway.Probe)
+}
+
+func (a *app) probeWith(ctx context.Context, t target, run func(context.Context, store.Server, probe.Options) gateway.Probed) gateway.Probed {
 	pr := a.startProgress("Probing " + t.label())
 	defer pr.stop()
-	return t.gateway.Probe(ctx, t.server, probe.Options{
+	return run(ctx, t.server, probe.Options{
 		OnStep:   func(s probe.Step) { pr.note(stepGlyph(s) + " " + s.Name) },
 		OnStderr: pr.stderr,
 	})
@@ -73,13 +137,14 @@ func (a *app) probe(ctx context.Context, t target) gateway.Probed {
 // reportJSON is a report whose lists are always there, for scripts that loop over them.
 type reportJSON struct {
 	probe.Report
-	Next     []string        `json:"next"`
-	Warnings []probe.Warning `json:"warnings"`
-	Steps    []probe.Step    `json:"steps"`
+	Next     []string           `json:"next"`
+	Warnings []probe.Warning    `json:"warnings"`
+	Steps    []probe.Step       `json:"steps"`
+	Wire     []gateway.Exchange `json:"wire,omitzero"`
 }
 
 func jsonOf(r probe.Report) reportJSON {
-	return reportJSON{r, orEmpty(r.Next), orEmpty(r.Warnings), orEmpty(r.Steps)}
+	return reportJSON{Report: r, Next: orEmpty(r.Next), Warnings: orEmpty(r.Warnings), Steps: orEmpty(r.Steps)}
 }
 
 func exitFor(r probe.Report) error { return exit(fault.Class(r.Class).Exit()) }
@@ -128,7 +193,7 @@ func (p *printer) findings(r probe.Report) {
 
 func (p *printer) warnings(r probe.Report) {
 	for _, w := range r.Warnings {
-		p.warning(w.Message)
+		p.warning(w.Message + " [" + w.Code + "]")
 	}
 }
 

@@ -19,7 +19,9 @@ func (a *app) commands() []commandGroup {
 		{"Servers", []*cobra.Command{
 			a.addCommand(), a.authCommand(), a.listCommand(), a.showCommand(), a.editCommand(), a.removeCommand(),
 		}},
-		{"Debugging", []*cobra.Command{a.probeCommand(), a.toolsCommand(), a.callCommand()}},
+		{"Debugging", []*cobra.Command{
+			a.probeCommand(), a.doctorCommand(), a.toolsCommand(), a.callCommand(), a.resourcesCommand(), a.promptsCommand(),
+		}},
 		{"Breaker", []*cobra.Command{a.statusCommand(), a.watchCommand(), a.logCommand(), a.resetCommand(), a.proxyCommand()}},
 		{"More", []*cobra.Command{a.demoCommand(), a.completionCommand(), a.versionCommand()}},
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -68,11 +69,11 @@ func (a *app) printTools(tools []gateway.Tool) {
 }
 
 // gist is the first paragraph of what a tool says about itself.
-func gist(tool gateway.Tool) string {
-	if first, _, _ := strings.Cut(strings.TrimSpace(tool.Description), "\n\n"); first != "" {
-		return first
-	}
-	return tool.Title
+func gist(tool gateway.Tool) string { return cmp.Or(firstParagraph(tool.Description), tool.Title) }
+
+func firstParagraph(text string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n\n")
+	return first
 }
 
 // effect is a tag for what the tool claims that calling it does, with a space after.

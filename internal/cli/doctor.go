@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+const (
+	// A probe of a URL only waits, on a socket or two, so servers that hang
+	// can share one timeout.
+	urlsAtOnce = 256
+	// A command may be a runtime that downloads and compiles. Too many at once
+	// would starve each other into timeouts that are not theirs.
+	commandsAtOnce = 8
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var given settings
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Probe every stored server at once",
+		Long: `Probe every stored server at once. No tool is called. The exit code is 0 if all
+of them work, or else that of the first, by name, that does not.`,
+		Example: "mcpknock doctor\nmcpknock doctor --timeout 3s --json",
+		Args:    takes(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			g, servers, err := a.everyServer()
+			if err != nil {
+				return err
+			}
+			if len(servers) == 0 && !a.json {
+				a.nothingStored()
+				return nil
+			}
+			for i := range servers {
+				given.apply(&servers[i])
+			}
+			return a.doctor(cmd.Context(), g, servers)
+		},
+	}
+	given.register(cmd, "Connection", timeoutSetting())
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// probeAll sends one report for each server, as each probe ends.
+func probeAll(ctx context.Context, g *gateway.Gateway, servers []store.Server) <-chan probe.Report {
+	reports := make(chan probe.Report, len(servers))
+	urls, commands := make(chan struct{}, urlsAtOnce), make(chan struct{}, commandsAtOnce)
+	for _, s := range servers {
+		slots := urls
+		if len(s.Command) > 0 {
+			slots = commands
+		}
+		go func() {
+			slots <- struct{}{}
+			defer func() { <-slots }()
+			reports <- probeInTurn(ctx, g, s)
+		}()
+	}
+	return reports
+}
+
+func probeInTurn(ctx context.Context, g *gateway.Gateway, s store.Server) probe.Report {
+	if err := ctx.Err(); err != nil {
+		return g.Report(s, fault.From(err)) // no command is started only to be ended
+	}
+	report := g.Probe(ctx, s, probe.Options{}).Report
+	report.Name = s.Name
+	return report
+}
+
+func (a *app) doctor(ctx context.Context, g *gateway.Gateway, servers []store.Server) error {
+	live, width := a.out.terminal && !a.json, 0
+	for _, s := range servers {
+		width = max(width, len(s.Name))
+	}
+	var reports []probe.Report
+	for coming := probeAll(ctx, g, servers); len(reports) < len(servers); {
+		pr := a.startProgress("Waiting for " + count(len(servers)-len(reports), "server"))
+		report := <-coming
+		pr.stop()
+		if reports = append(reports, report); live {
+			a.out.checkup(report, width)
+		}
+	}
+	slices.SortFunc(reports, func(x, y probe.Report) int { return cmp.Compare(x.Name, y.Name) })
+	failed := slices.DeleteFunc(slices.Clone(reports), probe.Report.OK)
+
+	if a.json {
+		views := make([]reportJSON, len(reports))
+		for i, report := range reports {
+			views[i] = jsonOf(report)
+		}
+		a.out.json(views)
+	} else {
+		if !live {
+			for _, report := range reports {
+				a.out.checkup(report, width)
+			}
+		}
+		a.out.line(fmt.Sprintf("\n%d of %s ok.", len(reports)-len(failed), count(len(reports), "server")))
+	}
+	if len(failed) > 0 {
+		return exitFor(failed[0])
+	}
+	return nil
+}
+
+// checkup prints one server's line, and under it whatever needs attention.
+func (p *printer) checkup(r probe.Report, nameWidth int) {
+	const stateWidth = 14
+	line := pad(p.bold(cell(r.Name)), nameWidth) + gap + pad(p.state(string(r.Class)), stateWidth) + gap + p.faint(fmt.Sprintf("%7s", tookMS(r.MS)))
+	if r.OK() && r.Counts != nil {
+		line += gap + offers(*r.Counts)
+	}
+	p.line(line)
+	if !r.OK() {
+		p.paragraph(gap, r.Summary)
+		p.quote(r.Stderr)
+		p.advice(unsaid(r.Summary, r.Next))
+	}
+	if len(r.Warnings) > 0 {
+		p.advice([]string{"It has " + count(len(r.Warnings), "warning") + ": mcpknock probe " + r.Name})
+	}
+}

@@ -12,7 +12,6 @@ import (
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/internal/schema"
-	"github.com/mcpknock/mcpknock/internal/upstream"
 )
 
 const noFiles = cobra.ShellCompDirectiveNoFileComp
@@ -128,7 +127,7 @@ func (a *app) completeResource(cmd *cobra.Command, args []string, typed string) 
 		return a.completeServer(cmd, args, typed)
 	}
 	c := candidates{typed: typed}
-	for _, resource := range a.lastListed(args[0], upstream.Resources) {
+	for _, resource := range a.lastListed(args[0]).resources {
 		c.offer(resource.URI, resource.Name)
 	}
 	return c.found, noFiles
@@ -139,7 +138,7 @@ func (a *app) completePrompt(cmd *cobra.Command, args []string, typed string) ([
 		return a.completeServer(cmd, args, typed)
 	}
 	c := candidates{typed: typed}
-	for _, prompt := range a.lastListed(args[0], upstream.Prompts) {
+	for _, prompt := range a.lastListed(args[0]).prompts {
 		if len(args) == 1 {
 			c.offer(prompt.Name, prompt.Description)
 		} else if prompt.Name == args[1] {
@@ -158,14 +157,19 @@ type listed struct {
 	Arguments              []listed
 }
 
-func (a *app) lastListed(name string, kind upstream.Kind) []listed {
+type lastLists struct{ resources, prompts []listed }
+
+func (a *app) lastListed(name string) lastLists {
 	g, s, err := a.stored(name)
 	if err != nil {
-		return nil
+		return lastLists{}
 	}
 	client := g.Client(s, gateway.ClientOptions{})
 	defer client.Close()
-	entries := client.LastList(kind)
+	return lastLists{readListed(client.LastList("resources")), readListed(client.LastList("prompts"))}
+}
+
+func readListed(entries []json.RawMessage) []listed {
 	all := make([]listed, len(entries))
 	for i, raw := range entries {
 		_ = json.Unmarshal(raw, &all[i]) // a field of the wrong type is only left empty

@@ -1,0 +1,66 @@
+package form
+
+import (
+	"cmp"
+
+	"charm.land/bubbles/v2/key"
+
+	"github.com/mcpknock/mcpknock/internal/schema"
+)
+
+func bind(shown, meaning string, keys ...string) key.Binding {
+	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(shown, meaning))
+}
+
+func submit() key.Binding     { return bind("enter", "send", "enter") }
+func cancel() key.Binding     { return bind("esc", "back", "esc") }
+func next() key.Binding       { return bind("tab", "next", "tab") }
+func previous() key.Binding   { return bind("", "", "shift+tab") }
+func toggle() key.Binding     { return bind("space", "toggle", "space") }
+func erase() key.Binding      { return bind("", "", "backspace", "delete", "ctrl+u") }
+func removeItem() key.Binding { return bind("ctrl+x", "remove", "ctrl+x") }
+func newLine() key.Binding {
+	return bind("ctrl+j", "new line", "ctrl+j", "alt+enter", "shift+enter")
+}
+func switchTo(what string) key.Binding { return bind("ctrl+r", what, "ctrl+r") }
+func setBlank(what string) key.Binding { return bind("ctrl+o", what, "ctrl+o") }
+
+// climbs holds the direction of the keys that move by lines, and pages of those that move by more.
+var (
+	climbs = map[string]int{"up": -1, "down": 1}
+	pages  = map[string]int{"pgup": -1, "pgdown": 1}
+)
+
+// Keys lists the keys that work now, the least needed just before the last.
+func (m *Model) Keys() []key.Binding {
+	keys := []key.Binding{submit()}
+	if m.raw != nil {
+		if m.root != nil {
+			keys = append(keys, switchTo("form"))
+		}
+		return append(keys, newLine(), cancel())
+	}
+	n := m.focused()
+	if n == nil {
+		return append(keys, switchTo("JSON"), cancel())
+	}
+	switch {
+	case n.Kind == schema.KindChoices:
+		keys = append(keys, bind("←→", "move", "left", "right"), toggle())
+	case n.Kind == schema.KindChoice:
+		keys = append(keys, bind("←→", "choose", "left", "right"))
+	}
+	if len(m.rows) > 1 {
+		keys = append(keys, next())
+	}
+	keys = append(keys, switchTo("JSON"))
+	if n.item() != nil {
+		keys = append(keys, removeItem())
+	}
+	if len(n.blanks()) > 0 {
+		keys = append(keys, setBlank(cmp.Or(blankWords[n.nextBlank()], "unset")))
+	} else if n.Kind == schema.KindString || n.Kind == schema.KindJSON {
+		keys = append(keys, newLine())
+	}
+	return append(keys, cancel())
+}

@@ -1,0 +1,162 @@
+package form
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+const (
+	margin = "  "
+	// widest keeps sentences readable.
+	widest = 100
+	// gutter is the bar beside the field that has the focus, and a space.
+	gutter = 2
+	// maxLabel is the most that is read of a name, in characters.
+	maxLabel = 200
+)
+
+// View draws the form within its frame, with a margin of two cells.
+func (m *Model) View() string {
+	foot := m.notes()
+	room := max(m.height-len(foot), 1)
+	var lines []string
+	switch {
+	case m.raw != nil:
+		lines = m.rawLines(room)
+	case m.Empty():
+		lines = []string{m.theme.Muted.Render("There is nothing to fill in.")}
+	default:
+		lines = m.fieldLines(room)
+	}
+	return screen.Clip(margin+strings.Join(append(lines, foot...), "\n"+margin), m.width, m.height)
+}
+
+// inner is the width beside the gutter.
+func (m *Model) inner() int { return max(min(m.width-2*len(margin), widest)-gutter, 4) }
+
+// notes are the lines about the form as a whole.
+func (m *Model) notes() (lines []string) {
+	if m.raw == nil && len(m.root.extra) > 0 {
+		lines = append(lines, m.extraLine(m.root, m.inner()))
+	}
+	if m.problem != "" {
+		lines = append(lines, wrap(m.theme.Bad, "✕ "+m.problem, m.inner()+gutter, 3)...)
+	}
+	return lines
+}
+
+func (m *Model) extraLine(n *node, width int) string {
+	names := strings.Join(slices.Sorted(maps.Keys(n.extra)), ", ")
+	return m.theme.Muted.Render(screen.Cut("Also sent (ctrl+r to edit): "+oneLine(names, width), width))
+}
+
+func (m *Model) rawLines(room int) []string {
+	t := m.theme
+	lines, _ := m.raw.lines(t, m.inner(), max(room-1, 1), false)
+	if room > 1 {
+		lines = slices.Insert(lines, 0, t.Title.Render("JSON")+t.Muted.Render("  sent as written, unchecked"))
+	}
+	for i := range lines {
+		lines[i] = t.Accent.Render("┃ ") + lines[i]
+	}
+	return lines
+}
+
+// fieldLines draws the rows in sight, and says how many fields are not.
+func (m *Model) fieldLines(room int) []string {
+	lines, end := m.window(room)
+	if m.top == 0 && end == len(m.rows) || room < 4 {
+		return lines
+	}
+	lines, end = m.window(room - 1)
+	var more []string
+	for _, side := range []struct {
+		arrow string
+		rows  []*node
+	}{{"↑", m.rows[:m.top]}, {"↓", m.rows[end:]}} {
+		if count := countFields(side.rows); count > 0 {
+			more = append(more, fmt.Sprintf("%s %d more", side.arrow, count))
+		}
+	}
+	lines = append(lines, make([]string, room-1-len(lines))...)
+	return append(lines, "  "+m.theme.Muted.Render(strings.Join(more, "  ")))
+}
+
+func countFields(rows []*node) (count int) {
+	for _, n := range rows {
+		if !n.isGroup() {
+			count++
+		}
+	}
+	return count
+}
+
+// window scrolls as little as keeps the focus in sight, and draws whole rows
+// from m.top up to end.
+func (m *Model) window(room int) (lines []string, end int) {
+	top := m.focus
+	lines, end = m.block(m.rows[top], room), top+1
+	// A field is shown with its headings.
+	wanted := min(m.top, m.focus)
+	for wanted > 0 && m.rows[wanted-1].isGroup() {
+		wanted--
+	}
+	growUp := func(limit int) {
+		for ; top > limit; top-- {
+			above := slices.Concat(m.block(m.rows[top-1], room), m.gap(top))
+			if len(above)+len(lines) > room {
+				return
+			}
+			lines = append(above, lines...)
+		}
+	}
+	growUp(wanted)
+	for ; end < len(m.rows); end++ {
+		below := slices.Concat(m.gap(end), m.block(m.rows[end], room))
+		if len(lines)+len(below) > room {
+			break
+		}
+		lines = append(lines, below...)
+	}
+	if end == len(m.rows) {
+		growUp(0)
+	}
+	m.top = top
+	return lines, end
+}
+
+// gap is the empty line above a row. What is inside a group stands close.
+func (m *Model) gap(row int) []string {
+	if m.rows[row].parent != m.root {
+		return nil
+	}
+	return []string{""}
+}
+
+// oneLine makes a server's text safe, reading little more of it than is shown.
+func oneLine(text string, limit int) string {
+	return redact.Line(head(text, 2*limit*utf8.UTFMax), limit)
+}
+
+func wrap(style lipgloss.Style, text string, width, height int) []string {
+	if text = oneLine(text, (width+1)*height); text == "" {
+		return nil
+	}
+	lines := strings.Split(ansi.Wrap(text, width, ""), "\n")
+	if len(lines) > height {
+		lines = append(lines[:height-1], strings.Join(lines[height-1:], " "))
+	}
+	for i, line := range lines {
+		lines[i] = style.Render(screen.Cut(line, width))
+	}
+	return lines
+}

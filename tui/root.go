@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
 	"github.com/mcpknock/mcpknock/tui/internal/wizard"
+	"github.com/mcpknock/mcpknock/tui/internal/workbench"
 )
 
 // root only routes: it keeps a stack of screens, and tells them their room.
@@ -63,6 +64,8 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 		return r.push(wizard.Auth(r.deps, msg.Name))
 	case screen.OpenProbe:
 		return r.push(wizard.Probe(r.deps, msg.Name))
+	case screen.OpenWorkbench:
+		return r.push(workbench.New(r.deps, msg.Name))
 	case screen.Done:
 		return tea.Batch(r.pop(), r.send(r.top(), msg))
 	default:

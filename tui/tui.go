@@ -1,5 +1,6 @@
 // Package tui is mcpknock's terminal program: a wizard that adds a server or
-// changes its credential, and a dashboard that watches the breakers.
+// changes its credential, a dashboard that watches the breakers, and a
+// workbench that calls anything on one server.
 package tui
 
 import (

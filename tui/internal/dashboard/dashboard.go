@@ -74,7 +74,7 @@ type model struct {
 	wanted string
 	// doomed is the server that the confirmation is about.
 	doomed string
-	// probed is the server whose probe is on top of this screen.
+	// probed is the server whose probe or workbench is on top of this screen.
 	probed string
 	route  tea.Msg
 }
@@ -171,7 +171,7 @@ func (m *model) resume(done screen.Done) {
 		m.clearFilter()
 		m.refresh()
 	}
-	m.tell(done.Notice, false)
+	m.tell(done.Notice, done.Failed)
 }
 
 func (m *model) report(end finished) {

@@ -61,7 +61,7 @@ func TestEveryModeFillsTheScreenExactly(t *testing.T) {
 func TestKeysOpenOtherScreens(t *testing.T) {
 	r := three(t).press("down")
 	for key, want := range map[string]tea.Msg{
-		"enter": screen.OpenProbe{Name: "notes"},
+		"enter": screen.OpenWorkbench{Name: "notes"},
 		"p":     screen.OpenProbe{Name: "notes"},
 		"c":     screen.OpenAuth{Name: "notes"},
 		"a":     screen.OpenWizard{},

@@ -110,7 +110,9 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 func (m *model) browse(msg tea.KeyPressMsg) tea.Cmd {
 	k, name := m.keys, m.panel.Selected()
 	switch {
-	case k.open.is(msg), k.probe.is(msg):
+	case k.open.is(msg):
+		m.route, m.probed = screen.OpenWorkbench{Name: name}, name
+	case k.probe.is(msg):
 		m.route, m.probed = screen.OpenProbe{Name: name}, name
 	case k.add.is(msg):
 		m.route = screen.OpenWizard{}

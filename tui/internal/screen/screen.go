@@ -75,6 +75,8 @@ type Done struct {
 	// Saved is true if a credential was saved, so that what it refused is worth
 	// another try.
 	Saved bool
+	// Failed is true if Notice is bad news.
+	Failed bool
 }
 
 // Send is the command that delivers msg.

@@ -1,0 +1,212 @@
+package workbench
+
+import (
+	"context"
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/tui/internal/pager"
+	"github.com/mcpknock/mcpknock/tui/internal/picker"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+// glanceBytes is the most that is described within a keystroke. A larger entry
+// is laid out by a job.
+const glanceBytes = 16 << 10
+
+// stock is a list, made ready outside Update.
+type stock struct {
+	subjects []subject
+	rows     []picker.Row
+	index    map[address]int
+}
+
+func stockOf(subjects []subject) stock {
+	s := stock{subjects, make([]picker.Row, len(subjects)), make(map[address]int, len(subjects))}
+	for i, it := range subjects {
+		s.rows[i] = picker.Row{Title: it.name, Mark: it.mark, Class: it.class, Detail: it.description}
+		s.index[it.address] = i
+	}
+	return s
+}
+
+// catalog is the tab for a list of tools, resources or prompts.
+type catalog struct {
+	*bench
+	shelf shelf
+	stock
+	width, height int
+
+	list *picker.Model
+	// detail describes subjects[described], and fills the tab while reading.
+	detail     *pager.Model
+	described  int
+	describing *job
+	reading    bool
+
+	loading *job
+	loaded  bool
+	failure *gateway.Outcome
+}
+
+func newCatalog(b *bench, s shelf) *catalog {
+	return &catalog{bench: b, shelf: s, list: picker.New(nil), detail: pager.New(pager.Text("")), described: -1}
+}
+
+func (c *catalog) find(at address) (subject, bool) {
+	if i, found := c.index[at]; found {
+		return c.subjects[i], true
+	}
+	return subject{}, false
+}
+
+func (c *catalog) load() tea.Cmd {
+	client, fetch := c.client, c.shelf.fetch
+	if client == nil {
+		return nil
+	}
+	c.loading.drop()
+	c.failure = nil
+	var cmd tea.Cmd
+	c.loading, cmd = c.start(func(ctx context.Context) func() tea.Cmd {
+		subjects, f := fetch(ctx, client)
+		if f != nil {
+			failure := client.Explain(f)
+			return func() tea.Cmd {
+				c.failure = &failure
+				c.arrange()
+				return nil
+			}
+		}
+		fresh := stockOf(subjects)
+		return func() tea.Cmd {
+			c.loaded = true
+			c.restock(fresh)
+			return c.describe()
+		}
+	})
+	c.arrange()
+	return tea.Batch(cmd, c.describe())
+}
+
+// restock keeps the selection on the same subject, wherever it now stands.
+func (c *catalog) restock(fresh stock) {
+	var selected address
+	if i := c.list.Selected(); i >= 0 {
+		selected = c.subjects[i].address
+	}
+	c.stock, c.described = fresh, -1
+	c.list.SetRows(c.rows)
+	if i, found := c.index[selected]; found {
+		c.list.Select(i)
+	} else {
+		c.reading = false
+	}
+	c.arrange()
+}
+
+// describe brings the detail up to the selection.
+func (c *catalog) describe() tea.Cmd {
+	i := c.list.Selected()
+	if i == c.described && i >= 0 {
+		return nil
+	}
+	c.described = i
+	c.describing.drop()
+	if i >= 0 && c.subjects[i].size <= glanceBytes {
+		return c.setDetail(c.subjects[i].describe())
+	}
+	cmd := c.setDetail(pager.Text(""))
+	if i >= 0 {
+		describe := c.subjects[i].describe
+		c.describing, cmd = c.start(func(context.Context) func() tea.Cmd {
+			document := describe()
+			return func() tea.Cmd { return c.setDetail(document) }
+		})
+	}
+	return cmd
+}
+
+func (c *catalog) setDetail(document *pager.Document) tea.Cmd {
+	c.detail = pager.New(document)
+	c.arrange()
+	return nil
+}
+
+func (c *catalog) SetFrame(_ screen.Theme, width, height int) {
+	c.width, c.height = width, height
+	c.arrange()
+}
+
+func (c *catalog) Typing() bool {
+	return c.reading && c.detail.Typing() || !c.reading && c.list.Typing()
+}
+
+func (c *catalog) Deep() bool { return c.reading || c.list.Filtered() }
+
+func (c *catalog) locked() bool { return c.failure != nil && c.failure.Class == fault.Auth }
+
+func (c *catalog) actions() []action {
+	if c.Typing() {
+		return nil
+	}
+	var actions []action
+	i := c.list.Selected()
+	switch {
+	case i >= 0:
+		word := "open"
+		if c.subjects[i].fixed() {
+			word = "read"
+		}
+		actions = append(actions, ask("enter", word, request{open: &c.subjects[i]}))
+	case c.locked():
+		actions = append(actions, ask("enter", "change the credential", request{auth: true}), ask("c", "", request{auth: true}))
+	case c.failure != nil:
+		actions = append(actions, on("enter", "try again", c.load))
+	}
+	if c.reading {
+		return append(actions, set("esc", "back", c.toggleReading), set("i", "", c.toggleReading))
+	}
+	if c.failure != nil && (i >= 0 || !c.locked()) {
+		actions = append(actions, ask("c", "credential", request{auth: true}))
+	}
+	if i >= 0 {
+		actions = append(actions, set("i", "details", c.toggleReading))
+	}
+	return append(actions, on("r", "reload", c.load))
+}
+
+func (c *catalog) toggleReading() {
+	c.reading = !c.reading
+	c.arrange()
+}
+
+func (c *catalog) Keys() []key.Binding {
+	own := hints(c.actions())
+	switch {
+	case c.reading:
+		return append(own, c.detail.Keys()...)
+	case len(c.subjects) == 0:
+		return own
+	default:
+		return slices.Concat(own, c.list.Keys())
+	}
+}
+
+func (c *catalog) Update(msg tea.Msg) (request, tea.Cmd) {
+	if a, found := pressed(c.actions(), msg); found {
+		return a.do()
+	}
+	if c.reading {
+		return request{}, c.detail.Update(msg)
+	}
+	if len(c.subjects) == 0 {
+		return request{}, nil
+	}
+	cmd := c.list.Update(msg)
+	return request{}, tea.Batch(cmd, c.describe())
+}

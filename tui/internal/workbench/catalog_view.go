@@ -1,0 +1,112 @@
+package workbench
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/palette"
+)
+
+const (
+	// wide is the width from which the detail stands beside the list.
+	wide = 100
+	// tall is the height from which it fits beneath a narrower one.
+	tall = 12
+)
+
+// A box is room for a widget.
+type box struct{ width, height int }
+
+// split shares the room between the list and the detail, which may get none.
+func (c *catalog) split() (list, detail box) {
+	width, height := inner(c.width), max(c.height-len(c.banner()), 1)
+	switch {
+	case c.reading:
+		return box{width, height}, box{width, c.height}
+	case c.width >= wide:
+		left := min(width*9/20, 72)
+		return box{left, height}, box{width - left - len(" | "), height}
+	case height >= tall:
+		// A short list leaves its spare rows to the detail. One is for the filter.
+		rows := min(len(c.subjects)+1, height*3/5)
+		return box{width, rows}, box{width, height - rows - 1}
+	default:
+		return box{width, height}, box{}
+	}
+}
+
+func (c *catalog) arrange() {
+	list, detail := c.split()
+	c.list.SetFrame(c.theme, list.width, list.height)
+	if detail.height > 0 {
+		c.detail.SetFrame(c.theme, detail.width, detail.height)
+	}
+}
+
+// banner stands above a list that could not be brought up to date.
+func (c *catalog) banner() []string {
+	if c.failure == nil {
+		return nil
+	}
+	lines := slices.Concat(c.verdict(c.width, *c.failure), c.paragraph(c.width, " ", "These are the "+c.shelf.plural+" as they were last seen.", c.theme.Muted))
+	return append(lines[:min(len(lines), c.height/3)], "")
+}
+
+func (c *catalog) View() string {
+	switch {
+	case len(c.subjects) == 0:
+		return strings.Join(c.vacancy(), "\n")
+	case c.reading:
+		return strings.Join(indent(rowsOf(c.detail.View(), c.height)), "\n")
+	}
+	list, detail := c.split()
+	lines := rowsOf(c.list.View(), list.height)
+	switch {
+	case c.width >= wide:
+		rule := c.theme.Faint.Render(" │ ")
+		for i, line := range rowsOf(c.detail.View(), detail.height) {
+			lines[i] = pad(lines[i], list.width) + rule + line
+		}
+	case detail.height > 0:
+		lines = append(lines, c.theme.Faint.Render(strings.Repeat("─", list.width)))
+		lines = append(lines, rowsOf(c.detail.View(), detail.height)...)
+	}
+	return strings.Join(append(c.banner(), indent(lines)...), "\n")
+}
+
+// vacancy says why there is nothing to list.
+func (c *catalog) vacancy() []string {
+	lines := []string{""}
+	switch {
+	case c.failure != nil:
+		lines = slices.Concat(lines, c.verdict(c.width, *c.failure), []string{""})
+		for _, step := range c.failure.Next {
+			lines = append(lines, c.paragraph(c.width, c.theme.Accent.Render("→"), step, c.theme.Muted)...)
+		}
+		if said := strings.Split(strings.TrimSpace(c.failure.Stderr), "\n"); c.failure.Stderr != "" {
+			lines = slices.Concat(lines, []string{""}, c.quote(c.width, said[max(len(said)-stderrLines, 0):]))
+		}
+		return lines
+	case c.loading.running():
+		return slices.Concat(lines, []string{c.waiting(c.width, "Listing its "+c.shelf.plural, c.loading)}, c.quote(c.width, c.stderr.read()))
+	case c.loaded:
+		return append(lines, c.paragraph(c.width, c.theme.Muted.Render("·"), c.name+" has no "+c.shelf.plural+".", c.theme.Muted)...)
+	default:
+		return nil
+	}
+}
+
+func (c *catalog) badge() string {
+	switch {
+	case c.loading.running():
+		return c.spinner()
+	case c.failure != nil:
+		class := string(c.failure.Class)
+		return c.theme.Class(class).Render(palette.Of(class).Glyph)
+	case c.loaded:
+		return c.theme.Muted.Render(strconv.Itoa(len(c.subjects)))
+	default:
+		return " "
+	}
+}

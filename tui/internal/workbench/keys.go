@@ -1,0 +1,126 @@
+package workbench
+
+import (
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+// An action is a key, its word in the footer, and what it does. A pane lists
+// the actions of its present state, so the footer cannot promise a dead key.
+type action struct {
+	key, word string
+	do        func() (request, tea.Cmd)
+}
+
+// on is an action that stays within its pane.
+func on(key, word string, do func() tea.Cmd) action {
+	return action{key, word, func() (request, tea.Cmd) { return request{}, do() }}
+}
+
+// set is an action that only changes state.
+func set(key, word string, do func()) action {
+	return on(key, word, func() tea.Cmd { do(); return nil })
+}
+
+// ask is an action that the workbench carries out.
+func ask(key, word string, r request) action {
+	return action{key, word, func() (request, tea.Cmd) { return r, nil }}
+}
+
+// pressed finds the action of a key press.
+func pressed(actions []action, msg tea.Msg) (action, bool) {
+	if press, ok := msg.(tea.KeyPressMsg); ok {
+		for _, a := range actions {
+			if a.key == press.String() {
+				return a, true
+			}
+		}
+	}
+	return action{}, false
+}
+
+func hint(label, word string) key.Binding {
+	return key.NewBinding(key.WithKeys(label), key.WithHelp(label, word))
+}
+
+// hints leave out the actions that have no word.
+func hints(actions []action) []key.Binding {
+	var bindings []key.Binding
+	for _, a := range actions {
+		if a.word != "" {
+			bindings = append(bindings, hint(a.key, a.word))
+		}
+	}
+	return bindings
+}
+
+func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
+	m.notice = ""
+	front, name := m.front(), msg.String()
+	switch {
+	case front.Typing() && !m.helping:
+		return m.send(front, msg)
+	case name == "q":
+		return tea.Quit
+	case m.helping, name == "?":
+		m.helping = !m.helping
+		return nil
+	case name == "esc" && !front.Deep():
+		m.route = screen.Done{Select: m.name}
+		return nil
+	}
+	if to, switches := m.tabOf(name); switches && m.canSwitch() {
+		m.endRun()
+		return m.show(to)
+	}
+	return m.send(front, msg)
+}
+
+func (m *model) canSwitch() bool { return m.run == nil || m.run.stage == ended }
+
+func (m *model) tabOf(name string) (int, bool) {
+	switch {
+	case name == "tab":
+		return m.active + 1, true
+	case name == "shift+tab":
+		return m.active - 1, true
+	case len(name) == 1 && name[0] >= '1' && int(name[0]-'1') < len(m.tabs):
+		return int(name[0] - '1'), true
+	default:
+		return 0, false
+	}
+}
+
+// footerKeys are in order of use: a narrow footer drops them from the end, all
+// but the last.
+func (m *model) footerKeys() []key.Binding {
+	front := m.front()
+	switch {
+	case m.helping:
+		return []key.Binding{hint("q", "quit"), hint("esc", "back")}
+	case front.Typing():
+		return front.Keys()
+	}
+	// The way back and the way to another tab matter more than the ways to scroll.
+	const foremost = 3
+	keys := slices.Clone(front.Keys())
+	if !front.Deep() {
+		keys = slices.Insert(keys, min(foremost, len(keys)), hint("tab", "next tab"), hint("esc", "back"))
+	}
+	return append(keys, hint("?", "help"))
+}
+
+func (m *model) helpKeys() []key.Binding {
+	keys := slices.Clone(m.front().Keys())
+	if m.canSwitch() {
+		keys = append(keys, hint("tab shift+tab", "next or previous tab"), hint("1 to 5", "go to a tab"))
+	}
+	if !m.front().Deep() {
+		keys = append(keys, hint("esc", "back to the dashboard"))
+	}
+	return append(keys, hint("q", "quit"))
+}

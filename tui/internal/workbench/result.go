@@ -1,0 +1,78 @@
+package workbench
+
+import (
+	"bytes"
+	"encoding/json"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/pager"
+)
+
+// side is one of the ways to look at a finished call.
+type side int
+
+const (
+	answerSide side = iota
+	wireSide
+	callSide
+	curlSide
+	sides
+)
+
+// A result is a finished call, made ready outside Update.
+type result struct {
+	arguments json.RawMessage
+	call      gateway.Call
+	class     fault.Class
+
+	side  side
+	pages [sides]*pager.Model
+	lines [sides]string
+	// noCurl says why there is no curl line.
+	noCurl string
+}
+
+func (res *result) fill(g *gateway.Gateway, s store.Server, o gateway.Outcome, outputSchema json.RawMessage) {
+	wire := o.Wire
+	o.Wire = nil
+	res.class = o.Class
+	res.pages[answerSide] = pager.New(pager.Result(o, outputSchema))
+	res.pages[wireSide] = pager.New(pager.Exchanges(wire))
+
+	res.setLine(callSide, g.CallLine(s, res.call))
+	if line, err := g.CurlLine(s, res.call); err != nil {
+		res.noCurl = fault.From(err).Error()
+	} else {
+		res.setLine(curlSide, line)
+	}
+}
+
+func (res *result) setLine(s side, line string) {
+	res.lines[s], res.pages[s] = line, pager.New(pager.Text(line))
+}
+
+// copy also shows the line, since a terminal may ignore the clipboard.
+func (r *run) copy(s side) tea.Cmd {
+	if r.result.pages[s] == nil {
+		r.problem = r.result.noCurl
+		return nil
+	}
+	r.result.side = s
+	return tea.SetClipboard(r.result.lines[s])
+}
+
+// previewOf shows what a call would send.
+func previewOf(call gateway.Call) *pager.Document {
+	var text bytes.Buffer
+	if json.Indent(&text, call.Arguments, "", "  ") != nil {
+		return pager.Text(string(call.Arguments))
+	}
+	if text.String() == "{}" {
+		return pager.Text("With no arguments.")
+	}
+	return pager.Text(text.String())
+}

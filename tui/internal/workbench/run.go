@@ -1,0 +1,154 @@
+package workbench
+
+import (
+	"context"
+	"encoding/json"
+	"sync/atomic"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/tui/internal/form"
+	"github.com/mcpknock/mcpknock/tui/internal/pager"
+)
+
+// stage is how far a run has come.
+type stage int
+
+const (
+	editing stage = iota
+	// confirming waits for a yes to a call that may destroy something.
+	confirming
+	// offering holds out a refused call again, after a new credential.
+	offering
+	calling
+	ended
+)
+
+// run takes one subject from its form to its result, as often as wanted.
+type run struct {
+	*bench
+	subject subject
+	// listed looks in the lists, which may arrive or change during the run.
+	listed        func(address) (subject, bool)
+	width, height int
+
+	stage stage
+	form  *form.Model
+	// arguments are those of the call that is proposed or was last made.
+	arguments json.RawMessage
+	call      gateway.Call
+	// preview shows the arguments of a proposed call.
+	preview *pager.Model
+	// before is the stage that a declined confirmation returns to.
+	before stage
+	// problem is a sentence above the keys, until the next key.
+	problem string
+
+	job        *job
+	flight     *flight
+	question   *question
+	cancelling bool
+
+	result *result
+}
+
+// A flight is the part of a running call that its goroutines share with Update.
+type flight struct {
+	progress  atomic.Pointer[gateway.Progress]
+	questions chan *question
+	landed    chan struct{}
+}
+
+// open starts at the form. Reading a resource changes nothing, so one with
+// nothing to fill in is read at once.
+func (r *run) open() tea.Cmd {
+	if r.subject.fixed() {
+		return r.submit(nil)
+	}
+	r.edit(r.typed[r.subject.address])
+	return nil
+}
+
+func (r *run) edit(initial json.RawMessage) {
+	r.stage, r.form = editing, form.New(r.subject.input, initial)
+	r.arrange()
+}
+
+// submit is the only way to send, and so the only place that must ask first.
+func (r *run) submit(arguments json.RawMessage) tea.Cmd {
+	if current, found := r.listed(r.subject.address); found {
+		r.subject = current
+	}
+	call, err := r.subject.call(arguments)
+	if err != nil {
+		r.problem = fault.From(err).Error()
+		return nil
+	}
+	r.arguments, r.call = arguments, call
+	r.typed[r.subject.address] = arguments
+	if r.subject.caution == "" {
+		return r.send()
+	}
+	r.before = r.stage
+	r.propose(confirming)
+	return nil
+}
+
+func (r *run) repeat() tea.Cmd { return r.submit(r.arguments) }
+
+// offer holds out the call again if it was refused for its credential.
+func (r *run) offer() {
+	if r.stage == ended && r.result.class == fault.Auth {
+		r.propose(offering)
+	}
+}
+
+func (r *run) propose(s stage) {
+	r.stage, r.preview = s, pager.New(previewOf(r.call))
+	r.arrange()
+}
+
+// retreat goes one step back, and out of the run if there is none.
+func (r *run) retreat() (request, tea.Cmd) {
+	switch {
+	case r.stage == confirming && r.before == editing && r.form != nil:
+		r.stage = editing
+	case r.result != nil:
+		r.stage, r.arguments, r.call = ended, r.result.arguments, r.result.call
+	default:
+		return request{leave: true}, nil
+	}
+	return request{}, nil
+}
+
+func (r *run) send() tea.Cmd {
+	f := &flight{questions: make(chan *question), landed: make(chan struct{})}
+	r.stage, r.flight, r.cancelling, r.result = calling, f, false, nil
+	r.stderr.clear()
+
+	client, g, output := r.client, r.deps.Gateway, r.subject.output
+	made := &result{arguments: r.arguments, call: r.call}
+	live := r.call
+	live.Progress = func(p gateway.Progress) { f.progress.Store(&p) }
+	live.Ask = f.ask
+	var cmd tea.Cmd
+	r.job, cmd = r.start(func(ctx context.Context) func() tea.Cmd {
+		outcome := client.Call(ctx, live)
+		close(f.landed)
+		made.fill(g, client.Server(), outcome, output)
+		return func() tea.Cmd {
+			r.stage, r.result, r.question = ended, made, nil
+			r.arrange()
+			return nil
+		}
+	})
+	return tea.Batch(cmd, f.listen)
+}
+
+// cancel still waits for the outcome, since the call may have been quicker.
+func (r *run) cancel() {
+	r.cancelling = true
+	r.job.cancel()
+}

@@ -1,0 +1,167 @@
+package workbench
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+func (r *run) SetFrame(_ screen.Theme, width, height int) {
+	r.width, r.height = width, height
+	r.arrange()
+}
+
+// arrange gives each widget the room beneath its lead.
+func (r *run) arrange() {
+	width := inner(r.width)
+	below := func(lead []string) int { return max(r.height-len(lead), 1) }
+	if r.form != nil {
+		r.form.SetFrame(r.theme, width, below(r.formLead()))
+	}
+	if r.preview != nil {
+		r.preview.SetFrame(r.theme, width-2, below(r.proposalLead()))
+	}
+	if q := r.question; q != nil && q.form != nil {
+		q.form.SetFrame(r.theme, width, below(r.questionLead()))
+	} else if q != nil {
+		q.page.SetFrame(r.theme, width, below(r.questionLead()))
+	}
+	if r.result != nil {
+		for _, page := range r.result.pages {
+			if page != nil {
+				page.SetFrame(r.theme, width, r.height)
+			}
+		}
+	}
+}
+
+// title takes the place of the tabs.
+func (r *run) title() string {
+	t, s := r.theme, r.subject
+	name, step := s.name, "arguments"
+	if r.stage != editing {
+		name = r.call.Name
+	}
+	switch {
+	case r.question != nil:
+		step = "question"
+	case r.stage == confirming, r.stage == offering:
+		step = "not sent yet"
+	case r.stage == calling:
+		step = "running"
+	case r.stage == ended:
+		step = [sides]string{"result", "wire", "command", "curl"}[r.result.side]
+	}
+	left := t.Title.Render(screen.Cut(plain(name), max(inner(r.width)-len(s.mark)-2, 8)))
+	if s.mark != "" {
+		left += "  " + t.Class(s.class).Render(s.mark)
+	}
+	return margin + screen.Spread(inner(r.width), left, t.Muted.Render(step))
+}
+
+// message is what the run has to say above the keys.
+func (r *run) message() string {
+	t := r.theme
+	switch {
+	case r.problem != "":
+		return t.Bad.Render("✕ ") + plain(r.problem)
+	case r.stage != ended:
+		return ""
+	case r.result.side >= callSide:
+		return t.Good.Render("✓ ") + "Copied, if this terminal lets a program set the clipboard."
+	case r.result.class == fault.Auth:
+		return t.Title.Render("› ") + "Enter changes the credential, then offers this call again."
+	default:
+		return ""
+	}
+}
+
+func (r *run) View() string {
+	var lead []string
+	widget, inset := "", ""
+	switch {
+	case r.question != nil && r.question.form != nil:
+		lead, widget = r.questionLead(), r.question.form.View()
+	case r.question != nil:
+		lead, widget = r.questionLead(), r.question.page.View()
+	case r.stage == editing && r.form.Empty():
+		lead, widget = r.formLead(), "It takes no arguments. Press "+r.theme.Title.Render("enter")+" to "+r.subject.words().verb+" it."
+	case r.stage == editing:
+		lead, widget = r.formLead(), r.form.View()
+	case r.stage == calling:
+		lead = r.progressLines()
+	case r.stage == ended:
+		widget = r.page().View()
+	default:
+		lead, widget, inset = r.proposalLead(), r.preview.View(), margin
+	}
+	for line := range strings.SplitSeq(widget, "\n") {
+		lead = append(lead, margin+inset+line)
+	}
+	return strings.Join(lead, "\n")
+}
+
+func (r *run) formLead() []string {
+	lines := indent(wrapped(inner(r.width), r.subject.description, r.theme.Muted))
+	if len(lines) == 0 || r.height < tall {
+		return nil
+	}
+	return append(atMost(r.height/6, r.width, lines), "")
+}
+
+func (r *run) proposalLead() []string {
+	t, name := r.theme, screen.Cut(plain(r.call.Name), max(r.width/2, 8))
+	verb := r.subject.words().verb
+	verb = strings.ToUpper(verb[:1]) + verb[1:]
+	ask, why := verb+" "+name+" again?", "It was refused before the credential was changed."
+	if r.stage == confirming {
+		ask, why = verb+" "+name+"?", r.subject.caution
+	}
+	return slices.Concat([]string{""},
+		r.paragraph(r.width, t.Warn.Render("?"), ask, t.Strong),
+		r.paragraph(r.width, " ", why, t.Muted),
+		[]string{""})
+}
+
+// questionLead names who is asking, so that a server cannot pass for mcpknock.
+func (r *run) questionLead() []string {
+	t, q := r.theme, r.question
+	who := r.name + " asks:"
+	if q.URL != "" {
+		who = r.name + " asks you to open a page on " + q.host() + ":"
+	}
+	lines := r.paragraph(r.width, t.Warn.Render("?"), who, t.Strong)
+	if q.form != nil {
+		lines = append(lines, r.paragraph(r.width, " ", q.Message, t.Text)...)
+	}
+	return append(atMost(r.height/2, r.width, lines), "")
+}
+
+func (r *run) progressLines() []string {
+	label := r.subject.words().doing
+	if r.cancelling {
+		label = "Cancelling"
+	}
+	lines := []string{"", r.waiting(r.width, label, r.job)}
+	if p := r.flight.progress.Load(); p != nil {
+		lines = append(lines, "", margin+margin+r.gauge(*p))
+		lines = append(lines, atMost(2, r.width, r.paragraph(r.width, " ", p.Message, r.theme.Muted))...)
+	}
+	return slices.Concat(lines, []string{""}, r.quote(r.width, r.stderr.read()))
+}
+
+// gauge is a bar if the server says how far there is to go, and else a count.
+func (r *run) gauge(p gateway.Progress) string {
+	t := r.theme
+	if p.Total <= 0 {
+		return t.Muted.Render(fmt.Sprintf("%.6g so far", p.Progress))
+	}
+	share, width := min(max(p.Progress/p.Total, 0), 1), min(inner(r.width)/2, 48)
+	done := int(share * float64(width))
+	return t.Accent.Render(strings.Repeat("━", done)) + t.Faint.Render(strings.Repeat("─", width-done)) +
+		fmt.Sprintf(" %3.0f%%", share*100) + t.Muted.Render(fmt.Sprintf("  %.6g of %.6g", p.Progress, p.Total))
+}

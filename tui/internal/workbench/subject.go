@@ -1,0 +1,187 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/schema"
+	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/pager"
+)
+
+// An address tells one subject from every other of its server.
+type address struct{ method, name string }
+
+// A subject is something that can be called: a tool, a resource or a prompt.
+// Its text is the server's own, and is cleaned where it is drawn.
+type subject struct {
+	address
+	description string
+	// mark is a short tag, coloured as class.
+	mark, class   string
+	input, output json.RawMessage
+	// caution, if set, is why a call needs a confirmation.
+	caution string
+	// template is set if the arguments make the URI, instead of being sent.
+	template *gateway.Resource
+	// describe makes the full description, whose source is size bytes long.
+	describe func() *pager.Document
+	size     int
+}
+
+// wording is how the calls of one method are spoken of.
+type wording struct{ verb, doing string }
+
+func (a address) words() wording {
+	switch a.method {
+	case gateway.MethodResource:
+		return wording{"read", "Reading"}
+	case gateway.MethodPrompt:
+		return wording{"get", "Getting"}
+	default:
+		return wording{"call", "Calling"}
+	}
+}
+
+// call is the forced call of s: the breaker never blocks the person who is debugging.
+func (s subject) call(arguments json.RawMessage) (gateway.Call, error) {
+	call := gateway.Call{Method: s.method, Name: s.name, Force: true, Wire: true}
+	var err error
+	switch {
+	case s.template != nil:
+		call.Name, err = s.template.Expand(arguments)
+	case s.method == gateway.MethodResource:
+	case arguments == nil:
+		call.Arguments = json.RawMessage("{}")
+	default:
+		call.Arguments = arguments
+	}
+	return call, err
+}
+
+// fixed is true for a resource that has nothing to fill in.
+func (s subject) fixed() bool { return s.method == gateway.MethodResource && s.template == nil }
+
+// unlisted stands in for the subject of a journalled call that no list has.
+func unlisted(call gateway.Call) subject {
+	s := subject{address: address{cmp.Or(call.Method, gateway.MethodTool), call.Name}}
+	if s.method == gateway.MethodTool {
+		s.caution = "It is not among the tools listed so far, so it may be destructive."
+	}
+	return s
+}
+
+func ofTool(t gateway.Tool) subject {
+	s := subject{
+		address: address{gateway.MethodTool, t.Name}, description: cmp.Or(t.Description, t.Title),
+		input: t.InputSchema, output: t.OutputSchema,
+		describe: func() *pager.Document { return pager.Tool(t) }, size: len(t.Raw),
+	}
+	switch {
+	case t.Destructive:
+		s.mark, s.class = "destructive", string(fault.Auth)
+		s.caution = "The server marks it destructive: it may delete or overwrite something."
+	case t.ReadOnly:
+		s.mark, s.class = "read-only", string(fault.OK)
+	}
+	return s
+}
+
+func ofResource(r gateway.Resource) subject {
+	s := subject{
+		address: address{gateway.MethodResource, r.URI}, description: cmp.Or(r.Description, r.Title, r.Name),
+		describe: func() *pager.Document {
+			return paragraphs(cmp.Or(r.Title, r.Name), r.Description, strings.TrimSpace(r.URI+"\n"+r.MIMEType))
+		},
+		size: len(r.Raw),
+	}
+	if r.Template {
+		s.mark, s.input, s.template = "template", r.Schema(), &r
+	}
+	return s
+}
+
+func ofPrompt(p gateway.Prompt) subject {
+	return subject{
+		address: address{gateway.MethodPrompt, p.Name}, description: cmp.Or(p.Description, p.Title), input: p.InputSchema,
+		describe: func() *pager.Document {
+			return paragraphs(cmp.Or(p.Title, p.Name), p.Description, argumentList(p.InputSchema))
+		},
+		size: len(p.Raw),
+	}
+}
+
+func argumentList(input json.RawMessage) string {
+	params := schema.Params(input)
+	if len(params) == 0 {
+		return "It takes no arguments."
+	}
+	lines := []string{"Arguments"}
+	for _, p := range params {
+		line := "  " + p.Name
+		if p.Required {
+			line += " (required)"
+		}
+		if p.Description != "" {
+			line += ": " + p.Description
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func paragraphs(parts ...string) *pager.Document {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return pager.Text(strings.Join(kept, "\n\n"))
+}
+
+// A shelf is where a catalog gets its subjects.
+type shelf struct {
+	plural string
+	known  func(*gateway.Gateway, store.Server) []subject
+	fetch  func(context.Context, *gateway.Client) ([]subject, *fault.Fault)
+}
+
+func toolShelf() shelf {
+	return shelfOf("tools", (*gateway.Gateway).KnownTools, (*gateway.Client).Tools, ofTool)
+}
+
+func resourceShelf() shelf {
+	return shelfOf("resources", (*gateway.Gateway).KnownResources, (*gateway.Client).Resources, ofResource)
+}
+
+func promptShelf() shelf {
+	return shelfOf("prompts", (*gateway.Gateway).KnownPrompts, (*gateway.Client).Prompts, ofPrompt)
+}
+
+func shelfOf[T any](
+	plural string,
+	known func(*gateway.Gateway, store.Server) []T,
+	fetch func(*gateway.Client, context.Context) ([]T, *fault.Fault),
+	of func(T) subject,
+) shelf {
+	all := func(items []T) []subject {
+		subjects := make([]subject, len(items))
+		for i, item := range items {
+			subjects[i] = of(item)
+		}
+		return subjects
+	}
+	return shelf{
+		plural: plural,
+		known:  func(g *gateway.Gateway, s store.Server) []subject { return all(known(g, s)) },
+		fetch: func(ctx context.Context, c *gateway.Client) ([]subject, *fault.Fault) {
+			items, f := fetch(c, ctx)
+			return all(items), f
+		},
+	}
+}

@@ -1,0 +1,102 @@
+package workbench
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/palette"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+const (
+	margin = "  "
+	// longestText bounds the bytes of a text that are looked at for one frame.
+	longestText = 2000
+)
+
+// inner is the width between the margins.
+func inner(width int) int { return max(width-2*len(margin), 1) }
+
+// plain is a server's text as one safe line, in a time that its length cannot stretch.
+func plain(text string) string {
+	if len(text) > longestText {
+		text = strings.ToValidUTF8(text[:longestText], "") + "…"
+	}
+	return redact.Line(text, 0)
+}
+
+func pad(line string, width int) string {
+	return line + strings.Repeat(" ", max(width-ansi.StringWidth(line), 0))
+}
+
+// rowsOf is a view as exactly height lines.
+func rowsOf(view string, height int) []string {
+	rows := make([]string, max(height, 0))
+	copy(rows, strings.Split(view, "\n"))
+	return rows
+}
+
+func indent(lines []string) []string {
+	for i := range lines {
+		lines[i] = margin + lines[i]
+	}
+	return lines
+}
+
+// atMost cuts lines to n, and shows that it did.
+func atMost(n, width int, lines []string) []string {
+	if n = max(n, 1); len(lines) > n {
+		lines = lines[:n]
+		lines[n-1] = ansi.Truncate(lines[n-1], width-len(margin)-1, "") + "…"
+	}
+	return lines
+}
+
+func wrapped(width int, text string, style lipgloss.Style) []string {
+	if text = plain(text); text == "" {
+		return nil
+	}
+	lines := strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = style.Render(line)
+	}
+	return lines
+}
+
+// paragraph wraps text beside a mark of one cell.
+func (b *bench) paragraph(width int, mark, text string, style lipgloss.Style) []string {
+	lines := wrapped(inner(width)-2, text, style)
+	for i, line := range lines {
+		lines[i], mark = margin+mark+" "+line, " "
+	}
+	return lines
+}
+
+func (b *bench) verdict(width int, o gateway.Outcome) []string {
+	class := string(o.Class)
+	return b.paragraph(width, b.theme.Class(class).Render(palette.Of(class).Glyph), o.Summary, b.theme.Text)
+}
+
+// quote sets off lines that somebody else wrote.
+func (b *bench) quote(width int, said []string) []string {
+	lines := make([]string, len(said))
+	for i, line := range said {
+		lines[i] = margin + b.theme.Faint.Render("│ ") + b.theme.Muted.Render(screen.Cut(plain(line), inner(width)-2))
+	}
+	return lines
+}
+
+// waiting is the line for a running job.
+func (b *bench) waiting(width int, label string, j *job) string {
+	waited := ""
+	if elapsed := j.elapsed(); elapsed >= time.Second {
+		waited = b.theme.Muted.Render(fmt.Sprintf("%d s", int(elapsed.Seconds())))
+	}
+	return margin + screen.Spread(inner(width), b.spinner()+" "+label+"…", waited)
+}

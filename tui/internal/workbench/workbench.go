@@ -1,0 +1,266 @@
+// Package workbench is the screen for one stored server: its tools, resources
+// and prompts, its journal and its probe, one model to a tab.
+//
+// Whatever a tab wants called becomes a run, which covers the tabs until it is
+// left. Every call is sent from there, so that one place decides whether it was
+// asked for and whether it needs a confirmation.
+package workbench
+
+import (
+	"context"
+	"encoding/json"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+// A pane fills the room between the tabs and the keys.
+type pane interface {
+	SetFrame(t screen.Theme, width, height int)
+	// Update gets keys while the pane is shown, and any other message always.
+	Update(tea.Msg) (request, tea.Cmd)
+	View() string
+	Keys() []key.Binding
+	// Typing is true while letters are text, and Deep while Esc is the pane's own.
+	Typing() bool
+	Deep() bool
+}
+
+// A request is what a pane asks of the workbench. The zero value asks nothing.
+type request struct {
+	open         *subject
+	replay, edit *gateway.Call
+	auth, leave  bool
+}
+
+type tab struct {
+	pane
+	title string
+	// badge stands after the title: a count, or the state of a list.
+	badge func() string
+}
+
+type model struct {
+	*bench
+	cancel context.CancelFunc
+	frame  screen.Frame
+
+	tools, resources, prompts *catalog
+	journal                   journal
+	report                    *report
+	tabs                      []tab
+	active                    int
+
+	run     *run
+	helping bool
+	// notice is good news, shown until the next key.
+	notice string
+	route  tea.Msg
+}
+
+// New returns the workbench of a stored server.
+func New(d screen.Deps, name string) screen.Screen {
+	ctx, cancel := context.WithCancel(d.Ctx)
+	b := &bench{deps: d, ctx: ctx, name: name, typed: map[address]json.RawMessage{}}
+	m := &model{
+		bench: b, cancel: cancel,
+		tools: newCatalog(b, toolShelf()), resources: newCatalog(b, resourceShelf()), prompts: newCatalog(b, promptShelf()),
+		journal: newJournal(d, name), report: &report{bench: b},
+	}
+	m.tabs = []tab{
+		{m.tools, "Tools", m.tools.badge},
+		{m.resources, "Resources", m.resources.badge},
+		{m.prompts, "Prompts", m.prompts.badge},
+		{m.journal, "Calls", func() string { return "" }},
+		{m.report, "Probe", m.report.badge},
+	}
+	return m
+}
+
+func (m *model) Init() tea.Cmd { return tea.Batch(m.connect(), m.journal.Init(), m.pulse()) }
+
+// Close also ends the server's command.
+func (m *model) Close() {
+	m.cancel()
+	m.journal.Close()
+}
+
+// Route implements screen.Opener.
+func (m *model) Route() tea.Msg {
+	route := m.route
+	m.route = nil
+	return route
+}
+
+func (m *model) catalogs() []*catalog { return []*catalog{m.tools, m.resources, m.prompts} }
+
+// connect makes the client, and shows the lists as they were last seen.
+func (m *model) connect() tea.Cmd {
+	b, catalogs := m.bench, m.catalogs()
+	_, cmd := b.start(func(context.Context) func() tea.Cmd {
+		g := b.deps.Gateway
+		server, err := g.Store().Get(b.name)
+		if err != nil {
+			return func() tea.Cmd {
+				m.route = screen.Done{Notice: fault.From(err).Error(), Failed: true}
+				return nil
+			}
+		}
+		client := g.Client(server, gateway.ClientOptions{Name: "workbench", Asks: true, Stderr: b.stderr.add})
+		b.deps.Go(func() {
+			<-b.ctx.Done()
+			client.Close()
+		})
+		known := make([]stock, len(catalogs))
+		for i, c := range catalogs {
+			known[i] = stockOf(c.shelf.known(g, server))
+		}
+		return func() tea.Cmd {
+			b.client = client
+			for i, c := range catalogs {
+				c.restock(known[i])
+			}
+			return tea.Batch(m.reload(), m.show(m.active))
+		}
+	})
+	return cmd
+}
+
+func (m *model) reload() tea.Cmd {
+	return tea.Batch(m.tools.load(), m.resources.load(), m.prompts.load())
+}
+
+func (m *model) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case screen.Frame:
+		m.resize(msg)
+	case settled:
+		cmd = m.settle(msg)
+	case beat:
+		if msg.bench == m.bench {
+			m.pulsing = false
+			m.beats++
+		}
+	case tea.KeyPressMsg:
+		cmd = m.press(msg)
+	case tea.KeyMsg, tea.PasteMsg, tea.MouseMsg:
+		if !m.helping {
+			cmd = m.send(m.front(), msg)
+		}
+	case screen.Done:
+		cmd = tea.Batch(m.resume(msg), m.broadcast(msg))
+	default:
+		cmd = m.broadcast(msg)
+	}
+	return m, tea.Batch(cmd, m.pulse())
+}
+
+func (m *model) resize(frame screen.Frame) {
+	m.frame, m.theme = frame, frame.Theme
+	for _, t := range m.tabs {
+		t.SetFrame(m.theme, frame.Width, m.room())
+	}
+	if m.run != nil {
+		m.run.SetFrame(m.theme, frame.Width, m.room())
+	}
+}
+
+// front is the pane that is shown.
+func (m *model) front() pane {
+	if m.run != nil {
+		return m.run
+	}
+	return m.tabs[m.active].pane
+}
+
+func (m *model) show(i int) tea.Cmd {
+	m.active = (i + len(m.tabs)) % len(m.tabs)
+	// A probe starts a second copy of a command, so it waits until it is wanted.
+	if m.tabs[m.active].pane == pane(m.report) {
+		return m.report.ensure()
+	}
+	return nil
+}
+
+func (m *model) broadcast(msg tea.Msg) tea.Cmd {
+	var cmds []tea.Cmd
+	for _, t := range m.tabs {
+		cmds = append(cmds, m.send(t.pane, msg))
+	}
+	if m.run != nil {
+		cmds = append(cmds, m.send(m.run, msg))
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *model) send(p pane, msg tea.Msg) tea.Cmd {
+	asked, cmd := p.Update(msg)
+	return tea.Batch(cmd, m.grant(asked))
+}
+
+func (m *model) grant(asked request) tea.Cmd {
+	switch {
+	case asked.leave:
+		m.endRun()
+	case asked.auth:
+		m.route = screen.OpenAuth{Name: m.name}
+	case m.client == nil:
+	case asked.open != nil:
+		return m.beginRun(*asked.open).open()
+	case asked.edit != nil:
+		m.beginRun(m.subjectOf(*asked.edit)).edit(asked.edit.Arguments)
+	case asked.replay != nil:
+		return m.beginRun(m.subjectOf(*asked.replay)).submit(asked.replay.Arguments)
+	}
+	return nil
+}
+
+func (m *model) beginRun(s subject) *run {
+	m.endRun()
+	m.run = &run{bench: m.bench, subject: s, listed: m.listed}
+	m.run.SetFrame(m.theme, m.frame.Width, m.room())
+	return m.run
+}
+
+func (m *model) endRun() {
+	if m.run != nil {
+		m.run.job.drop()
+		m.run = nil
+	}
+}
+
+// listed finds something in the lists as they are now.
+func (m *model) listed(at address) (subject, bool) {
+	for _, c := range m.catalogs() {
+		if s, found := c.find(at); found {
+			return s, true
+		}
+	}
+	return subject{}, false
+}
+
+func (m *model) subjectOf(call gateway.Call) subject {
+	s := unlisted(call)
+	if known, found := m.listed(s.address); found {
+		return known
+	}
+	return s
+}
+
+// resume takes over from the auth form.
+func (m *model) resume(done screen.Done) tea.Cmd {
+	if !done.Saved {
+		return nil
+	}
+	m.notice = done.Notice
+	if m.run != nil {
+		m.run.offer()
+	}
+	m.report.forget()
+	return tea.Batch(m.reload(), m.show(m.active))
+}

@@ -1,0 +1,146 @@
+// Package calls is the workbench's tab for a server's journal: every call that
+// any process made, newest first, each of which opens to what was kept of it.
+// It sends nothing itself; a replay or an edit is the workbench's to run.
+package calls
+
+import (
+	"context"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+// margin lines the tab up with the others.
+const margin = "  "
+
+// Action is what the tab asks of the workbench. The zero value asks nothing.
+type Action struct {
+	Replay, Edit *gateway.Call
+	Auth         bool
+}
+
+// Model is the tab.
+type Model struct {
+	deps   screen.Deps
+	server string
+	ctx    context.Context
+	cancel context.CancelFunc
+	feed   chan news
+
+	// width is the whole tab's; frame is what the margins leave.
+	width int
+	frame frame
+	list  list
+	// open is the call that covers the list, if any.
+	open *detail
+	// read is false until the journal has been read once.
+	read    bool
+	problem *fault.Fault
+}
+
+// frame is the room that the tab has.
+type frame struct {
+	theme         screen.Theme
+	width, height int
+}
+
+// New returns the tab of a stored server.
+func New(d screen.Deps, server string) *Model {
+	ctx, cancel := context.WithCancel(d.Ctx)
+	return &Model{deps: d, server: server, ctx: ctx, cancel: cancel, feed: make(chan news), list: newList()}
+}
+
+// Init starts to follow the journal.
+func (m *Model) Init() tea.Cmd {
+	m.deps.Go(func() { follow(m.ctx, m.deps.Gateway.Store(), m.server, m.feed) })
+	return m.awaitNews
+}
+
+// Close stops following it.
+func (m *Model) Close() { m.cancel() }
+
+// SetFrame sets the look and the room.
+func (m *Model) SetFrame(t screen.Theme, width, height int) {
+	m.frame = frame{t, max(width-2*len(margin), 1), height}
+	m.width = width
+	m.arrange()
+}
+
+// Typing reports whether the tab takes letters as text.
+func (m *Model) Typing() bool {
+	if m.open != nil {
+		return m.open.top().Typing()
+	}
+	return m.list.picker.Typing()
+}
+
+// Deep reports whether Esc has something to close or clear within the tab.
+func (m *Model) Deep() bool { return m.open != nil || m.list.narrowed() }
+
+// Keys lists the keys that work now, the most useful first.
+func (m *Model) Keys() []key.Binding {
+	if m.open != nil {
+		return m.open.keys()
+	}
+	return m.list.keys()
+}
+
+// Update takes a key or a paste while the tab is shown, and any other message at any time.
+func (m *Model) Update(msg tea.Msg) (Action, tea.Cmd) {
+	defer m.arrange()
+	if n, ok := msg.(news); ok && n.feed == m.feed {
+		m.read, m.problem = true, n.problem
+		m.list.add(n.entries, m.deps.Gateway.Now(), m.open != nil)
+		return Action{}, m.awaitNews
+	}
+	press, _ := msg.(tea.KeyPressMsg)
+	switch {
+	case m.open != nil && m.open.closesOn(press):
+		m.open = nil
+	case m.open != nil:
+		return m.open.update(msg)
+	case key.Matches(press, m.list.openKey()) && !m.Typing():
+		m.open = newDetail(m.deps.Gateway, m.server, m.list.selected().entry)
+	default:
+		return Action{}, m.list.update(msg)
+	}
+	return Action{}, nil
+}
+
+func (m *Model) awaitNews() tea.Msg {
+	select {
+	case n := <-m.feed:
+		return n
+	case <-m.ctx.Done():
+		return nil
+	}
+}
+
+// arrange gives the list or the open call the room that the sentences above it leave.
+func (m *Model) arrange() {
+	f := m.frame
+	height := max(f.height-len(m.heading()), 1)
+	if m.open != nil {
+		m.open.top().SetFrame(f.theme, f.width, height)
+		return
+	}
+	m.list.picker.SetFrame(f.theme, f.width, height)
+}
+
+// View draws the tab within its frame.
+func (m *Model) View() string {
+	lines := m.heading()
+	switch {
+	case m.open != nil:
+		lines = append(lines, m.open.top().View())
+	case len(m.list.shown) > 0 || m.list.filtering():
+		lines = append(lines, m.list.picker.View())
+	}
+	view := margin + strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n"+margin)
+	return screen.Clip(view, m.width, m.frame.height)
+}

@@ -1,0 +1,63 @@
+package calls
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/palette"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/picker"
+)
+
+func failed(e store.Entry) bool {
+	return e.Class != string(fault.OK) && e.Class != string(fault.Cancelled)
+}
+
+// rowOf has all that the filter should find: tool, class, client, status and words.
+func rowOf(e store.Entry, now time.Time) picker.Row {
+	row := picker.Row{Title: clock(e.Time, now) + " " + e.Tool}
+	facts := []string{redact.Line(e.Client, 24)}
+	if e.Blocked {
+		// Its class and status are those of an earlier call, not an answer to this one.
+		row.Mark, row.Detail = "· not sent", facts[0]
+		return row
+	}
+	look := palette.Of(e.Class)
+	row.Mark, row.Class = look.Glyph+" "+strings.ToLower(look.Word), e.Class
+	if e.HTTPStatus != 0 {
+		facts = append(facts, fmt.Sprintf("HTTP %d", e.HTTPStatus))
+	}
+	facts = append(facts, latency(e.MS))
+	if failed(e) {
+		facts = append(facts, cmp.Or(e.Text, e.Summary))
+	}
+	row.Detail = strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
+	return row
+}
+
+// clock is the time of a call, with the day unless that is today.
+func clock(t, now time.Time) string {
+	t = t.In(now.Location())
+	if t.Year() == now.Year() && t.YearDay() == now.YearDay() {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format("Jan 02 15:04")
+}
+
+func latency(ms float64) string {
+	switch {
+	case ms < 1:
+		return "<1 ms"
+	case ms < 999.5:
+		return fmt.Sprintf("%.0f ms", ms)
+	case ms < 99_950:
+		return fmt.Sprintf("%.1f s", ms/1000)
+	default:
+		return fmt.Sprintf("%.0f s", ms/1000)
+	}
+}

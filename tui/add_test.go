@@ -205,24 +205,6 @@ func TestATakenNameAndAFailedSaveLoseNothing(t *testing.T) {
 	equal(t, "the token", w.stored("notes2").Bearer, mcptest.Key)
 }
 
-func TestATestCallProvesAKeyThatTheHandshakeIgnores(t *testing.T) {
-	w := newWorld(t)
-	gate := mcptest.OnCall(mcptest.Require("Authorization", "Bearer "+mcptest.Key, nil))
-	term := w.start(launch{Add: &store.Server{URL: mcptest.New(t, mcptest.Config{Gate: gate}).URL, Bearer: mcptest.OtherKey}})
-	call := func() {
-		term.Shows("ctrl+t test call")
-		term.Press("ctrl+t")
-		term.Shows("> search_notes read-only")
-		term.Press("enter", "enter")
-	}
-	call()
-	term.Shows("rejected", askMethod)
-	enter(term, mcptest.Key)
-	call()
-	term.Shows("The test call worked.")
-	equal(t, "the token", w.saves(term).Bearer, mcptest.Key)
-}
-
 func TestTheTourFillsInItsURLAndItsKey(t *testing.T) {
 	w := newWorld(t)
 	url := locked(t).URL

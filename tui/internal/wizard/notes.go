@@ -31,6 +31,8 @@ const (
 	toneBad
 	toneCaution
 	toneNext
+	// toneOffer is a next step that stays however short the room is.
+	toneOffer
 	toneDetail
 	toneOutput
 	// toneLink is an address to open, and toneCode a short text to copy.
@@ -74,7 +76,9 @@ func (w *wizard) findings() []note {
 		notes = append(notes, advice(r.Next, w.keyedFlags()...)...)
 	}
 	for _, warning := range r.Warnings {
-		notes = append(notes, note{toneCaution, warning.Message})
+		if warning.Code != unverified || !w.proved() {
+			notes = append(notes, note{toneCaution, warning.Message})
+		}
 	}
 	return notes
 }
@@ -125,6 +129,8 @@ func (w *wizard) noteRows(n note) []row {
 		mark, style = t.Warn.Render("! "), t.Muted
 	case toneNext:
 		mark, style = t.Accent.Render("→ "), t.Text
+	case toneOffer:
+		mark, style, worth = t.Accent.Render("→ "), t.Text, worthSentence
 	case toneDetail:
 		mark, style = "  ", t.Muted
 	case toneOutput:

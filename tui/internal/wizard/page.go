@@ -24,6 +24,7 @@ type page struct {
 	// notes is what the page says above its form.
 	notes   []note
 	form    *form
+	widget  *widget
 	actions []action
 	// paste takes a paste that no field does.
 	paste func(text string) tea.Cmd
@@ -62,16 +63,16 @@ func (w *wizard) show(p page) tea.Cmd {
 
 func (w *wizard) replacePage(p page) {
 	w.page, w.overlay = p, overlay{}
-	p.form.build(w.frame.Theme, w.width())
+	w.fit()
 }
 
 // actions lists the keys that work now, in the order of the footer.
 func (w *wizard) actions() []action {
 	actions := append([]action(nil), w.page.actions...)
-	if _, cut := w.body(); cut {
+	if _, cut := w.body(); cut && w.page.widget == nil {
 		actions = append(actions, on("ctrl+o", "show all", w.showAll))
 	}
-	if !w.page.form.typing() {
+	if !w.page.typing() {
 		actions = append(actions, on("q", "quit", func() tea.Cmd { return tea.Quit }), on("?", "keys", w.showKeys))
 	}
 	return actions
@@ -83,7 +84,7 @@ func (w *wizard) input(msg tea.Msg) tea.Cmd {
 		return w.overlayKey(press)
 	}
 	// Once typing ahead has begun, a q or a ? is part of it.
-	if pressed && (len(w.ahead) == 0 || press.Text == "") {
+	if pressed && !w.page.widget.takes(press) && (len(w.ahead) == 0 || press.Text == "") {
 		for _, a := range w.actions() {
 			if key.Matches(press, a.Binding) {
 				w.ahead = nil
@@ -97,6 +98,8 @@ func (w *wizard) input(msg tea.Msg) tea.Cmd {
 		w.ahead = append(w.ahead, msg)
 	case pasted && w.page.paste != nil:
 		return w.page.paste(paste.Content)
+	case w.page.widget != nil:
+		return w.page.widget.update(msg)
 	default:
 		w.page.form.update(msg)
 	}

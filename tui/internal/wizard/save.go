@@ -14,6 +14,9 @@ import (
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
+// unverified is the warning of a server that also answers without the credential.
+const unverified = "credential_unverified"
+
 // keep goes on from the credential form to saving.
 func (w *wizard) keep() tea.Cmd {
 	if w.errand == adding {
@@ -32,7 +35,7 @@ func (w *wizard) verified() *gateway.Probed {
 
 // unchecked reports whether the server would have answered without the credential.
 func (w *wizard) unchecked() bool {
-	return w.verified() != nil && w.found.Warns("credential_unverified")
+	return w.verified() != nil && w.found.Warns(unverified)
 }
 
 func (w *wizard) askName(back func() tea.Cmd) tea.Cmd { return w.namePage(back, nil) }
@@ -48,13 +51,10 @@ func (w *wizard) namePage(back func() tea.Cmd, news []note) tea.Cmd {
 		w.name = gateway.SuggestName(w.server, report, w.taken)
 	}
 	fd := &field{title: "Name", hint: "What commands and agents will call it.", value: &w.name}
-	test := on("ctrl+t", "test call", func() tea.Cmd {
-		return w.testCall(func(news []note) tea.Cmd { return w.namePage(back, news) })
-	})
-	test.SetEnabled(w.unchecked())
+	test, proof := w.offerTestCall(func(news []note) tea.Cmd { return w.namePage(back, news) })
 	signIn, offer := w.offerSignIn(func() tea.Cmd { return w.askName(back) })
 	return w.show(page{
-		phase: phaseSave, notes: slices.Concat(notes, offer, news), form: &form{fields: []*field{fd}}, ahead: aheadKeys,
+		phase: phaseSave, notes: slices.Concat(notes, proof, offer, news), form: &form{fields: []*field{fd}}, ahead: aheadKeys,
 		actions: []action{on("enter", "save", func() tea.Cmd { return w.add(back) }), on("esc", "back", back), signIn, test},
 	})
 }
@@ -114,7 +114,7 @@ func (w *wizard) save(notice string, write func() (store.Server, error), failed 
 			notice += " Its secret is in " + place + "."
 		}
 		return func() tea.Cmd {
-			w.done = screen.Done{Select: saved.Name, Notice: notice}
+			w.done = screen.Done{Select: saved.Name, Notice: notice, Saved: w.errand != adding || hasCredential(saved)}
 			return nil
 		}
 	})

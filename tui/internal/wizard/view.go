@@ -82,8 +82,11 @@ func (w *wizard) bindings() []key.Binding {
 	for _, a := range w.actions() {
 		bindings = append(bindings, a.Binding)
 	}
-	bindings = slices.Insert(bindings, len(w.page.actions), w.page.form.bindings()...)
-	if w.page.form.typing() {
+	if w.page.widget != nil && w.page.typing() {
+		return append(w.page.widget.bindings(), quitKey())
+	}
+	bindings = slices.Insert(bindings, len(w.page.actions), append(w.page.form.bindings(), w.page.widget.bindings()...)...)
+	if w.page.typing() {
 		bindings = append(bindings, quitKey())
 	}
 	return bindings
@@ -131,8 +134,7 @@ func (w *wizard) rows() []row {
 // body is the page as it fits: the form, and above it the rows worth most. Cut
 // reports whether more than steps that went well had to go.
 func (w *wizard) body() (lines []string, cut bool) {
-	const reserved = 3 // for the sentence that the form is an answer to
-	form := w.page.form.lines(max(w.height()-reserved, min(w.height(), reserved)))
+	form := w.controls()
 	rows := w.rows()
 	for len(rows) > 0 && len(rows)+len(form) > w.height() {
 		least := slices.MinFunc(rows, func(a, b row) int { return cmp.Compare(a.worth, b.worth) }).worth

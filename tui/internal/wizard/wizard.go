@@ -45,6 +45,7 @@ type wizard struct {
 	credential credential
 	signIn     signIn
 	name       string
+	tried      tried
 	// patience replaces the timeout of probes, once more time was asked for.
 	patience time.Duration
 
@@ -82,13 +83,17 @@ func (w *wizard) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 	switch msg := msg.(type) {
 	case screen.Frame:
 		w.frame = msg
-		w.page.form.build(w.frame.Theme, w.width())
+		w.fit()
 	case spinner.TickMsg:
 		return w, w.job.tick(msg)
 	case finished:
 		return w, w.finish(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		return w, w.input(msg)
+	default:
+		if w.page.widget != nil {
+			return w, w.page.widget.update(msg)
+		}
 	}
 	return w, nil
 }

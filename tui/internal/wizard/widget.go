@@ -1,0 +1,55 @@
+package wizard
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+// widget is one of the workbench's components, in the place of a page's form.
+// A nil widget is none.
+type widget struct {
+	view interface {
+		SetFrame(t screen.Theme, width, height int)
+		View() string
+		Keys() []key.Binding
+	}
+	update func(tea.Msg) tea.Cmd
+	typing func() bool
+	// claims reports whether a key is the widget's even if the page has an action for it.
+	claims func(tea.KeyPressMsg) bool
+}
+
+func (g *widget) takes(press tea.KeyPressMsg) bool { return g != nil && g.claims(press) }
+
+func (g *widget) bindings() []key.Binding {
+	if g == nil {
+		return nil
+	}
+	return g.view.Keys()
+}
+
+func (p *page) typing() bool { return p.form.typing() || p.widget != nil && p.widget.typing() }
+
+// widgetHeight is what the page's sentences leave, and at least half of all.
+func (w *wizard) widgetHeight() int { return max(w.height()-len(w.rows()), (w.height()+1)/2) }
+
+// fit lays out the page's form or widget for the present frame.
+func (w *wizard) fit() {
+	w.page.form.build(w.frame.Theme, w.width())
+	if g := w.page.widget; g != nil {
+		g.view.SetFrame(w.frame.Theme, w.width(), w.widgetHeight())
+	}
+}
+
+// controls draws the page's form or widget.
+func (w *wizard) controls() []string {
+	const reserved = 3 // for the sentence that the form is an answer to
+	if g := w.page.widget; g != nil {
+		return strings.Split(g.view.View(), "\n")
+	}
+	return w.page.form.lines(max(w.height()-reserved, min(w.height(), reserved)))
+}

@@ -46,6 +46,10 @@ func (m *Model) block(n *node, room int) []string {
 	if focused {
 		bar, described = t.Accent.Render("┃ "), descriptionLines
 	}
+	// A heading never has the focus, so it opens with its fields.
+	if n == m.focused().parent {
+		described = descriptionLines
+	}
 	if focused || !n.isItem() {
 		above = append(above, wrap(t.Muted, n.Description, width, described)...)
 	}

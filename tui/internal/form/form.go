@@ -192,6 +192,8 @@ func (m *Model) pressField(msg tea.KeyPressMsg) {
 	switch n := m.focused(); {
 	case key.Matches(msg, removeItem()):
 		m.remove(n.item())
+	case key.Matches(msg, reveal("")):
+		n.revealed = n.masked()
 	case key.Matches(msg, setBlank("")):
 		if len(n.blanks()) > 0 {
 			n.cycleBlank()

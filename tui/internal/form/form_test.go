@@ -109,11 +109,28 @@ func TestAProblemStandsAtItsField(t *testing.T) {
 	}
 }
 
-func TestASecretIsNeverDrawn(t *testing.T) {
+func TestASecretIsDrawnOnlyOnRequest(t *testing.T) {
 	m := open(login, "")
 	for _, step := range []string{"hunter2", "^r", "^r"} {
 		if play(m, step); strings.Contains(m.View(), "hunter") {
 			t.Errorf("after %s:\n%s", step, m.View())
+		}
+	}
+	if play(m, "^t"); !strings.Contains(m.View(), "hunter2") {
+		t.Errorf("not shown:\n%s", m.View())
+	}
+}
+
+func TestHugeSchemasAndValuesStayBounded(t *testing.T) {
+	doubling := `"d40":{"type":"string"}`
+	for i := range 40 {
+		doubling += fmt.Sprintf(`,"d%d":{"properties":{%s}}`, i, series(`"p%d":`+fmt.Sprintf(`{"$ref":"#/$defs/d%d"}`, i+1), 20))
+	}
+	deep := `{"a":` + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + "}"
+	for _, schema := range []string{`{"$ref":"#/$defs/d0","$defs":{` + doubling + `}}`, `{"properties":{` + series(`"f%d":{}`, 50_000) + `}}`} {
+		m := open(schema, deep)
+		if play(m, "^r", "enter") != Submitted || string(m.Value()) != deep || len(m.rows) > 2500 || len(m.raw.text) > len(deep) {
+			t.Errorf("%d rows, %d bytes of text", len(m.rows), len(m.raw.text))
 		}
 	}
 }

@@ -23,6 +23,7 @@ func newLine() key.Binding {
 	return bind("ctrl+j", "new line", "ctrl+j", "alt+enter", "shift+enter")
 }
 func switchTo(what string) key.Binding { return bind("ctrl+r", what, "ctrl+r") }
+func reveal(what string) key.Binding   { return bind("ctrl+t", what, "ctrl+t") }
 func setBlank(what string) key.Binding { return bind("ctrl+o", what, "ctrl+o") }
 
 // climbs holds the direction of the keys that move by lines, and pages of those that move by more.
@@ -44,16 +45,21 @@ func (m *Model) Keys() []key.Binding {
 	if n == nil {
 		return append(keys, switchTo("JSON"), cancel())
 	}
-	switch {
-	case n.Kind == schema.KindChoices:
+	switch n.Kind {
+	case schema.KindChoices:
 		keys = append(keys, bind("←→", "move", "left", "right"), toggle())
-	case n.Kind == schema.KindChoice:
+	case schema.KindChoice:
 		keys = append(keys, bind("←→", "choose", "left", "right"))
 	}
 	if len(m.rows) > 1 {
 		keys = append(keys, next())
 	}
 	keys = append(keys, switchTo("JSON"))
+	if n.revealed {
+		keys = append(keys, reveal("hide"))
+	} else if n.masked() {
+		keys = append(keys, reveal("show"))
+	}
 	if n.item() != nil {
 		keys = append(keys, removeItem())
 	}

@@ -25,6 +25,8 @@ type node struct {
 	// exact, and holds what an empty field cannot say: "", [], {} and null.
 	given json.RawMessage
 	input editor
+	// revealed unmasks a field, since a name such as "key" need not mean a secret.
+	revealed bool
 	// picked are indexes into Choices, and cursor is the one that space toggles.
 	picked []int
 	cursor int
@@ -131,7 +133,7 @@ func (n *node) isChoice() bool { return n.Kind == schema.KindChoice || n.Kind ==
 func (n *node) isItem() bool { return n.parent != nil && n.parent.Kind == schema.KindList }
 
 func (n *node) masked() bool {
-	return n.Secret && (n.Kind == schema.KindString || n.Kind == schema.KindJSON)
+	return n.Secret && !n.revealed && (n.Kind == schema.KindString || n.Kind == schema.KindJSON)
 }
 
 // filled reports whether anything was entered.

@@ -22,10 +22,7 @@ type rawForm struct {
 
 func (r *rawForm) open(value []byte) *rawForm {
 	var text bytes.Buffer
-	// Indenting takes the square of the depth, which only a long value can make large.
-	const longest = 1 << 14
-	if len(value) > longest && bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) > len(value)/8 ||
-		json.Indent(&text, value, "", "  ") != nil {
+	if tooDeep(value) || json.Indent(&text, value, "", "  ") != nil {
 		text.Reset()
 		text.Write(value)
 	}
@@ -34,6 +31,27 @@ func (r *rawForm) open(value []byte) *rawForm {
 		r.at = len("{")
 	}
 	return r
+}
+
+// tooDeep reports JSON that is better left on one line: indenting it would
+// take the square of its depth.
+func tooDeep(value []byte) bool {
+	const deepest = 64
+	depth, quoted := 0, false
+	for i := 0; i < len(value) && depth <= deepest; i++ {
+		switch c := value[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '[', c == '{':
+			depth++
+		case c == ']', c == '}':
+			depth--
+		}
+	}
+	return depth > deepest
 }
 
 // hide keeps a masked field masked, and lets it be moved or replaced as a whole.

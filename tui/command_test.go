@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcpknock/mcpknock/internal/mcptest"
 	"github.com/mcpknock/mcpknock/store"
@@ -29,14 +30,33 @@ func TestASlowCommandIsHeardAndEndsWithTheProgram(t *testing.T) {
 	term.Shows("Started", "│ starting")
 	term.Press("ctrl+c")
 	equal(t, "the exit code", term.Wait(), 0)
+	equal(t, "the processes left", survivors(t, pidfile), "")
+}
 
+func TestASlowCommandIsHeardAndEndsWithItsWorkbench(t *testing.T) {
+	w := newWorld(t)
+	pidfile := filepath.Join(t.TempDir(), "pids")
+	term := w.bench(store.Server{Command: mcptest.Command("pidfile="+pidfile, "slow=5m")}, "Listing its tools", "│ starting")
+	term.Press("esc")
+	term.Shows("a add")
+	for deadline := time.Now().Add(30 * time.Second); survivors(t, pidfile) != "" && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+	}
+	equal(t, "the processes left", survivors(t, pidfile), "")
+}
+
+// survivors are the processes in a pidfile that still run.
+func survivors(t *testing.T, pidfile string) string {
+	t.Helper()
 	pids, err := os.ReadFile(pidfile)
 	must(t, err)
+	var running []string
 	for pid := range strings.FieldsSeq(string(pids)) {
 		// An orphan stays a zombie where the first process reaps nothing.
 		state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
 		if s := strings.TrimSpace(string(state)); s != "" && s[0] != 'Z' {
-			t.Errorf("process %s is still running (%s)", pid, s)
+			running = append(running, pid)
 		}
 	}
+	return strings.Join(running, " ")
 }

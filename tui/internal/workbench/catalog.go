@@ -193,7 +193,13 @@ func (c *catalog) Keys() []key.Binding {
 	case len(c.subjects) == 0:
 		return own
 	default:
-		return slices.Concat(own, c.list.Keys())
+		// The filter comes second: it is the one key of a list that nobody guesses.
+		keys := slices.Concat(own, c.list.Keys())
+		if i := slices.IndexFunc(keys, func(b key.Binding) bool { return b.Help().Key == "/" }); i > 1 && c.failure == nil {
+			filter := keys[i]
+			keys = slices.Insert(slices.Delete(keys, i, i+1), 1, filter)
+		}
+		return keys
 	}
 }
 

@@ -25,7 +25,7 @@ func (c *catalog) split() (list, detail box) {
 	case c.reading:
 		return box{width, height}, box{width, c.height}
 	case c.width >= wide:
-		left := min(width*9/20, 72)
+		left := min(width*2/5+8, 88)
 		return box{left, height}, box{width - left - len(" | "), height}
 	case height >= tall:
 		// A short list leaves its spare rows to the detail. One is for the filter.

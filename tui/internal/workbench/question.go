@@ -104,8 +104,8 @@ func (r *run) answer(action string, content json.RawMessage) tea.Cmd {
 	return r.dismiss(r.question)
 }
 
-// questionActions accept nothing by Enter alone: a question appears by itself,
-// just after an Enter that may be pressed twice.
+// questionActions leave Enter to a form. Any other question takes a letter: it
+// appears by itself, just after an Enter that may be pressed twice.
 func (r *run) questionActions() []action {
 	reply := func(key, word, choice string, content json.RawMessage) action {
 		return on(key, word, func() tea.Cmd { return r.answer(choice, content) })

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"sync/atomic"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/tui/internal/form"
 	"github.com/mcpknock/mcpknock/tui/internal/pager"
 )
@@ -73,6 +75,9 @@ func (r *run) open() tea.Cmd {
 
 func (r *run) edit(initial json.RawMessage) {
 	r.stage, r.form = editing, form.New(r.subject.input, initial)
+	if bytes.Contains(initial, []byte(redact.Mask)) {
+		r.problem = "A secret was kept only as " + redact.Mask + ". Type it again in its place."
+	}
 	r.arrange()
 }
 

@@ -102,8 +102,10 @@ func (r *run) resultActions() []action {
 func (r *run) Keys() []key.Binding {
 	own := hints(r.actions())
 	switch page := r.page(); {
+	case r.fields() != nil && r.question != nil:
+		return slices.Insert(reworded(r.fields().Keys(), map[string]string{"enter": accept, "esc": cancel}), 1, own...)
 	case r.fields() != nil:
-		return append(own, r.fields().Keys()...)
+		return reworded(r.fields().Keys(), map[string]string{"enter": r.subject.words().verb})
 	case page != nil && (r.stage == ended || page.Typing()):
 		return append(own, page.Keys()...)
 	default:
@@ -142,6 +144,9 @@ func (r *run) fill(f *form.Model, msg tea.Msg) (request, tea.Cmd) {
 	case did == form.Submitted:
 		return request{}, r.submit(f.Value())
 	case did == form.Cancelled:
+		if draft := f.Value(); draft != nil {
+			r.typed[r.subject.address] = draft
+		}
 		return r.retreat()
 	default:
 		return request{}, cmd

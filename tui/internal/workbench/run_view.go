@@ -20,13 +20,13 @@ func (r *run) arrange() {
 	width := inner(r.width)
 	below := func(lead []string) int { return max(r.height-len(lead), 1) }
 	if r.form != nil {
-		r.form.SetFrame(r.theme, width, below(r.formLead()))
+		r.form.SetFrame(r.theme, r.width, below(r.formLead()))
 	}
 	if r.preview != nil {
 		r.preview.SetFrame(r.theme, width-2, below(r.proposalLead()))
 	}
 	if q := r.question; q != nil && q.form != nil {
-		q.form.SetFrame(r.theme, width, below(r.questionLead()))
+		q.form.SetFrame(r.theme, r.width, below(r.questionLead()))
 	} else if q != nil {
 		q.page.SetFrame(r.theme, width, below(r.questionLead()))
 	}
@@ -56,7 +56,7 @@ func (r *run) title() string {
 	case r.stage == ended:
 		step = [sides]string{"result", "wire", "command", "curl"}[r.result.side]
 	}
-	left := t.Title.Render(screen.Cut(plain(name), max(inner(r.width)-len(s.mark)-2, 8)))
+	left := t.Title.Render(screen.Cut(plain(name), max(inner(r.width)-len(s.mark+step)-2*len(margin), 8)))
 	if s.mark != "" {
 		left += "  " + t.Class(s.class).Render(s.mark)
 	}
@@ -82,25 +82,25 @@ func (r *run) message() string {
 
 func (r *run) View() string {
 	var lead []string
-	widget, inset := "", ""
+	widget, inset := "", margin
 	switch {
 	case r.question != nil && r.question.form != nil:
-		lead, widget = r.questionLead(), r.question.form.View()
+		lead, widget, inset = r.questionLead(), r.question.form.View(), ""
 	case r.question != nil:
 		lead, widget = r.questionLead(), r.question.page.View()
 	case r.stage == editing && r.form.Empty():
 		lead, widget = r.formLead(), "It takes no arguments. Press "+r.theme.Title.Render("enter")+" to "+r.subject.words().verb+" it."
 	case r.stage == editing:
-		lead, widget = r.formLead(), r.form.View()
+		lead, widget, inset = r.formLead(), r.form.View(), ""
 	case r.stage == calling:
 		lead = r.progressLines()
 	case r.stage == ended:
 		widget = r.page().View()
 	default:
-		lead, widget, inset = r.proposalLead(), r.preview.View(), margin
+		lead, widget, inset = r.proposalLead(), r.preview.View(), margin+margin
 	}
 	for line := range strings.SplitSeq(widget, "\n") {
-		lead = append(lead, margin+inset+line)
+		lead = append(lead, inset+line)
 	}
 	return strings.Join(lead, "\n")
 }

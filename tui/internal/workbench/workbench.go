@@ -57,6 +57,8 @@ type model struct {
 
 	run     *run
 	helping bool
+	// refused is the request that led to the auth form, with its call if it had one.
+	refused request
 	// notice is good news, shown until the next key.
 	notice string
 	route  tea.Msg
@@ -208,7 +210,7 @@ func (m *model) grant(asked request) tea.Cmd {
 	case asked.leave:
 		m.endRun()
 	case asked.auth:
-		m.route = screen.OpenAuth{Name: m.name}
+		m.route, m.refused = screen.OpenAuth{Name: m.name}, asked
 	case m.client == nil:
 	case asked.open != nil:
 		return m.beginRun(*asked.open).open()
@@ -258,8 +260,15 @@ func (m *model) resume(done screen.Done) tea.Cmd {
 		return nil
 	}
 	m.notice = done.Notice
-	if m.run != nil {
+	switch {
+	case m.run != nil:
 		m.run.offer()
+	case m.refused.replay != nil && m.client != nil:
+		r := m.beginRun(m.subjectOf(*m.refused.replay))
+		r.arguments, r.call = m.refused.replay.Arguments, *m.refused.replay
+		r.propose(offering)
+	case m.refused.edit != nil && m.client != nil:
+		m.beginRun(m.subjectOf(*m.refused.edit)).edit(m.refused.edit.Arguments)
 	}
 	m.report.forget()
 	return tea.Batch(m.reload(), m.show(m.active))

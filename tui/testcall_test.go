@@ -15,7 +15,7 @@ func TestATestCallProvesAKeyThatTheHandshakeIgnores(t *testing.T) {
 	server := mcptest.New(t, mcptest.Config{Gate: gate})
 	term := w.start(launch{Add: &store.Server{URL: server.URL, Bearer: mcptest.OtherKey}})
 	choose := func() {
-		term.Shows("A test call can prove it", "ctrl+t test call")
+		term.Shows("ctrl+t makes a test call", "ctrl+t test call")
 		term.Press("ctrl+t")
 		term.Shows("Which tool", "read-only")
 		term.Press("enter")

@@ -6,6 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
@@ -48,5 +50,29 @@ func TestAnAbandonedJobChangesNothing(t *testing.T) {
 	w.Update(finished{&job{}, w.showFailure})
 	if !w.page.form.typing() {
 		t.Errorf("the target field is gone:\n%s", w.View())
+	}
+}
+
+func TestTheScreenBeneathLearnsWhetherACredentialWasSaved(t *testing.T) {
+	st, err := store.Open(store.Options{Home: t.TempDir(), Secrets: "file"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer st.Close()
+	s, err := st.Add(store.Server{Name: "notes", Command: []string{"notes-server"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	deps := screen.Deps{Ctx: t.Context(), Gateway: gateway.New(st, gateway.Options{}), Go: func(work func()) { work() }}
+	w := &wizard{deps: deps, errand: rekeying, name: s.Name, server: s}
+	if w.leave(); w.Route().(screen.Done).Saved {
+		t.Error("leaving counts as saving")
+	}
+	w.server.Env = map[string]string{"API_KEY": "${NOTES_KEY}"}
+	for _, cmd := range w.replace()().(tea.BatchMsg) {
+		w.Update(cmd())
+	}
+	if done, _ := w.Route().(screen.Done); !done.Saved {
+		t.Errorf("done = %+v", done)
 	}
 }

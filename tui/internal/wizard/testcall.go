@@ -46,7 +46,7 @@ func (w *wizard) offerTestCall(report func([]note) tea.Cmd) (action, []note) {
 	if w.proved() {
 		return test, nil
 	}
-	return test, []note{{toneOffer, "A test call can prove it: ctrl+t lets you pick a tool."}}
+	return test, []note{{toneOffer, "ctrl+t makes a test call, with a tool that you pick."}}
 }
 
 func (w *wizard) proved() bool { return w.found != nil && w.tried.proved == w.found }
@@ -133,7 +133,7 @@ func (t trial) askArguments(tool gateway.Tool, problem []note) tea.Cmd {
 		}
 	}
 	return t.show(page{phase: phaseSave, bare: true, notes: append(problem, notes...), widget: &widget{
-		view: f, update: update,
+		view: f, update: update, margined: true,
 		typing: func() bool { return true }, claims: func(tea.KeyPressMsg) bool { return true },
 	}})
 }

@@ -83,7 +83,7 @@ func (w *wizard) bindings() []key.Binding {
 		bindings = append(bindings, a.Binding)
 	}
 	if w.page.widget != nil && w.page.typing() {
-		return append(w.page.widget.bindings(), quitKey())
+		return w.page.widget.bindings()
 	}
 	bindings = slices.Insert(bindings, len(w.page.actions), append(w.page.form.bindings(), w.page.widget.bindings()...)...)
 	if w.page.typing() {
@@ -150,5 +150,5 @@ func (w *wizard) body() (lines []string, cut bool) {
 	for _, r := range rows {
 		lines = append(lines, r.line())
 	}
-	return append(lines, indented(form)...), cut
+	return append(lines, form...), cut
 }

@@ -19,6 +19,8 @@ type widget struct {
 	}
 	update func(tea.Msg) tea.Cmd
 	typing func() bool
+	// margined is true if the view draws its own margins.
+	margined bool
 	// claims reports whether a key is the widget's even if the page has an action for it.
 	claims func(tea.KeyPressMsg) bool
 }
@@ -41,15 +43,23 @@ func (w *wizard) widgetHeight() int { return max(w.height()-len(w.rows()), (w.he
 func (w *wizard) fit() {
 	w.page.form.build(w.frame.Theme, w.width())
 	if g := w.page.widget; g != nil {
-		g.view.SetFrame(w.frame.Theme, w.width(), w.widgetHeight())
+		width := w.width()
+		if g.margined {
+			width += 2 * margin
+		}
+		g.view.SetFrame(w.frame.Theme, width, w.widgetHeight())
 	}
 }
 
 // controls draws the page's form or widget.
 func (w *wizard) controls() []string {
 	const reserved = 3 // for the sentence that the form is an answer to
-	if g := w.page.widget; g != nil {
+	switch g := w.page.widget; {
+	case g == nil:
+		return indented(w.page.form.lines(max(w.height()-reserved, min(w.height(), reserved))))
+	case g.margined:
 		return strings.Split(g.view.View(), "\n")
+	default:
+		return indented(strings.Split(g.view.View(), "\n"))
 	}
-	return w.page.form.lines(max(w.height()-reserved, min(w.height(), reserved)))
 }

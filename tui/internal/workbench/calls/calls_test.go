@@ -77,7 +77,7 @@ func TestLettersInASearchAreNotCommands(t *testing.T) {
 
 func TestCopiedLinesAreShownWithoutTheKey(t *testing.T) {
 	r := served(t, nil).call("edit_note", badEdit).start()
-	r.press("enter l").shows("Copied", "mcpknock call notes edit_note --args")
+	r.press("enter m").shows("Copied", "mcpknock call notes edit_note --args")
 	r.press("u").shows("curl", "$NOTES_TOKEN").hides(mcptest.Key)
 	r.press("esc").shows("POST").hides("Copied")
 }

@@ -52,8 +52,8 @@ func (d *detail) editKey() key.Binding   { return bind("e", "edit", true) }
 func (d *detail) authKey() key.Binding {
 	return bind("c", "credential", d.entry.Class == string(fault.Auth))
 }
-func (d *detail) commandKey() key.Binding { return bind("l", "command", d.copyable()) }
-func (d *detail) curlKey() key.Binding    { return bind("u", "curl", d.copyable()) }
+func (d *detail) commandKey() key.Binding { return bind("m", "copy command", d.copyable()) }
+func (d *detail) curlKey() key.Binding    { return bind("u", "copy curl", d.copyable()) }
 
 // copyable allows arguments with a mask in them, which can be seen and filled in.
 func (d *detail) copyable() bool { return d.whole || len(d.entry.Params) > 0 }
@@ -62,7 +62,7 @@ func (d *detail) keys() []key.Binding {
 	if d.top().Typing() {
 		return d.top().Keys()
 	}
-	return append([]key.Binding{d.authKey(), d.replayKey(), d.editKey(), d.commandKey(), d.curlKey(), backKey()}, d.top().Keys()...)
+	return append([]key.Binding{d.authKey(), d.replayKey(), d.editKey(), backKey(), d.commandKey(), d.curlKey()}, d.top().Keys()...)
 }
 
 func (d *detail) closesOn(press tea.KeyPressMsg) bool {

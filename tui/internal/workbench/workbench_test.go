@@ -149,6 +149,22 @@ func TestTheReplayOfAnUnlistedToolIsConfirmed(t *testing.T) {
 	}
 }
 
+func TestARefusedCallFromTheJournalIsOfferedOnlyAfterASave(t *testing.T) {
+	server := mcptest.New(t, mcptest.Config{})
+	r := newRig(t, server)
+	for _, saved := range []bool{false, true} {
+		r.model.grant(request{auth: true, replay: &gateway.Call{Name: "echo", Arguments: json.RawMessage(`{"text":"hi"}`)}})
+		r.send(screen.Done{Saved: saved})
+		r.settle()
+		if server.Calls() != 0 || strings.Contains(r.model.View(), "Call echo again?") != saved {
+			t.Errorf("saved is %v: %d calls, and the screen:\n%s", saved, server.Calls(), r.model.View())
+		}
+	}
+	if r.press("enter"); server.Calls() != 1 {
+		t.Errorf("%d calls after Enter, want 1", server.Calls())
+	}
+}
+
 // keystrokes measures one key and the whole frame that it draws.
 func (r *rig) keystrokes(b *testing.B, forth, back string) {
 	for _, size := range [][2]int{{80, 24}, {200, 60}} {

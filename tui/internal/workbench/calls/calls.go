@@ -19,6 +19,7 @@ import (
 const margin = "  "
 
 // Action is what the tab asks of the workbench. The zero value asks nothing.
+// With Auth, the call is only to be offered, once a credential has been saved.
 type Action struct {
 	Replay, Edit *gateway.Call
 	Auth         bool

@@ -93,8 +93,8 @@ func TestACommandShowsItsStderrAndHasNoCurlLine(t *testing.T) {
 func TestARefusalOffersTheAuthFormAndABlockedCallHasNoStatus(t *testing.T) {
 	r := served(t, mcptest.OnCall(mcptest.Reply(401, mcptest.Body))).call("echo", `{}`).start()
 	r.shows("auth coder", "HTTP 401").hides(mcptest.Body)
-	if !r.press("enter c").asked.Auth {
-		t.Error("c did not ask for the auth form")
+	if asked := r.press("enter c").asked; !asked.Auth || asked.Replay == nil {
+		t.Errorf("c asked for %+v, want the auth form and then the call", asked)
 	}
 	r.press("esc").call("echo", `{}`).call("echo", `{}`).call("echo", `{}`).shows("not sent")
 	if row := r.model.list.all[0].row; strings.Contains(row.Detail, "401") {

@@ -88,8 +88,10 @@ func (d *detail) press(press tea.KeyPressMsg) (Action, tea.Cmd) {
 		return Action{Replay: &call}, nil
 	case key.Matches(press, d.editKey()):
 		return Action{Edit: &call}, nil
+	case key.Matches(press, d.authKey()) && d.whole:
+		return Action{Auth: true, Replay: &call}, nil
 	case key.Matches(press, d.authKey()):
-		return Action{Auth: true}, nil
+		return Action{Auth: true, Edit: &call}, nil
 	case key.Matches(press, d.commandKey()):
 		return Action{}, d.write(func(s store.Server) (string, error) { return d.gateway.CallLine(s, call), nil })
 	case key.Matches(press, d.curlKey()):

@@ -7,7 +7,6 @@
 package content
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -39,6 +38,10 @@ type Part struct {
 	MIME      string
 	// Size is the decoded length of a binary part, in bytes.
 	Size int
+	// Data is a binary part as it was sent, in base64.
+	Data string
+	// Structured marks the part that stands for a result's structured content.
+	Structured bool
 }
 
 // Result is what a server answered.
@@ -76,7 +79,9 @@ func Parse(raw json.RawMessage) Result {
 	if !absent(wire.StructuredContent) {
 		r.Structured = wire.StructuredContent
 		if !slices.ContainsFunc(r.Parts, func(p Part) bool { return p.Kind == Text && p.Text != "" }) {
-			r.Parts = append(r.Parts, jsonPart(r.Structured))
+			stand := jsonPart(r.Structured)
+			stand.Structured = true
+			r.Parts = append(r.Parts, stand)
 		}
 	}
 	return r
@@ -107,7 +112,7 @@ func (p Part) String() string {
 	}
 	facts := []string{p.Name, p.URI, p.MIME}
 	if p.Kind != Link {
-		facts = append(facts, size(p.Size))
+		facts = append(facts, Size(p.Size))
 	}
 	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 	return "[" + string(p.Kind) + ": " + strings.Join(facts, ", ") + "]"
@@ -154,9 +159,9 @@ func part(raw json.RawMessage) Part {
 	case b.Text != nil:
 		p.Kind, p.Text = Text, *b.Text
 	case b.Blob != nil:
-		p.Kind, p.Size = Blob, decodedSize(*b.Blob)
+		p.Kind, p.Data, p.Size = Blob, *b.Blob, decodedSize(*b.Blob)
 	case b.Data != nil:
-		p.Kind, p.Size = Blob, decodedSize(*b.Data)
+		p.Kind, p.Data, p.Size = Blob, *b.Data, decodedSize(*b.Data)
 		if kind := Kind(b.Type); kind == Image || kind == Audio {
 			p.Kind = kind
 		}
@@ -169,11 +174,10 @@ func part(raw json.RawMessage) Part {
 }
 
 func jsonPart(raw json.RawMessage) Part {
-	var indented bytes.Buffer
-	if json.Indent(&indented, raw, "", "  ") != nil {
+	if !json.Valid(raw) {
 		return Part{Kind: JSON, Text: string(raw)}
 	}
-	return Part{Kind: JSON, Text: indented.String()}
+	return Part{Kind: JSON, Text: indented(string(raw))}
 }
 
 func absent(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
@@ -187,7 +191,8 @@ func decodedSize(encoded string) int {
 	return digits * 3 / 4
 }
 
-func size(n int) string {
+// Size writes a number of bytes as people read it.
+func Size(n int) string {
 	switch {
 	case n < 1<<10:
 		return fmt.Sprintf("%d B", n)

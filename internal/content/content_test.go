@@ -38,7 +38,7 @@ func TestPartsAreTyped(t *testing.T) {
 	got := Parse([]byte(`{"isError":true,"structuredContent":{"a":1},"content":[
 		{"type":"text","text":"no"},{"type":"image","mimeType":"image/gif","data":"YWI="}]}`))
 	want := Result{
-		Parts:      []Part{{Kind: Text, Text: "no"}, {Kind: Image, MIME: "image/gif", Size: 2}},
+		Parts:      []Part{{Kind: Text, Text: "no"}, {Kind: Image, MIME: "image/gif", Size: 2, Data: "YWI="}},
 		Structured: []byte(`{"a":1}`),
 		IsError:    true,
 	}

@@ -1,0 +1,108 @@
+package content
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"image/gif"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"net/http"
+	"strings"
+)
+
+// ErrNotBase64 says that a binary part's data cannot be decoded.
+var ErrNotBase64 = errors.New("its data is not valid base64")
+
+// Binary reports whether the part carries bytes.
+func (p Part) Binary() bool { return p.Kind == Image || p.Kind == Audio || p.Kind == Blob }
+
+// Bytes decodes a binary part. It takes either base64 alphabet, with or without
+// padding, line ends or the start of a data URL.
+func (p Part) Bytes() ([]byte, error) {
+	data, encoding := p.Data, base64.RawStdEncoding
+	if strings.HasPrefix(data, "data:") {
+		_, data, _ = strings.Cut(data, ",")
+	}
+	if strings.Contains(data, "-") || strings.Contains(data, "_") {
+		encoding = base64.RawURLEncoding
+	}
+	decoded, err := encoding.DecodeString(strings.TrimRight(data, "=\r\n "))
+	if err != nil {
+		return nil, ErrNotBase64
+	}
+	return decoded, nil
+}
+
+// Facts describes a binary part by what its bytes are, beside what it claims:
+// its type, size and dimensions. The problem is a sentence, or empty.
+func (p Part) Facts() (facts []string, problem string) {
+	if p.MIME != "" {
+		facts = append(facts, p.MIME)
+	}
+	data, err := p.Bytes()
+	if err != nil {
+		return facts, "Its data is not valid base64."
+	}
+	found := http.DetectContentType(data)
+	width, height, isImage := dimensions(found, data)
+	if isImage && p.MIME == "" {
+		facts = append(facts, found)
+	}
+	facts = append(facts, Size(len(data)))
+	if !isImage {
+		return facts, ""
+	}
+	if claimed := mediaType(p.MIME); strings.HasPrefix(claimed, "image/") && claimed != found {
+		problem = "Its bytes are " + found + ", not the type that it declares."
+	}
+	return append(facts, fmt.Sprintf("%d×%d", width, height)), problem
+}
+
+// mediaType is a MIME type without its parameters.
+func mediaType(mime string) string {
+	name, _, _ := strings.Cut(mime, ";")
+	return strings.ToLower(strings.TrimSpace(name))
+}
+
+// dimensions reads only an image's header.
+func dimensions(mime string, data []byte) (width, height int, ok bool) {
+	var read func(io.Reader) (image.Config, error)
+	switch mime {
+	case "image/png":
+		read = png.DecodeConfig
+	case "image/jpeg":
+		read = jpeg.DecodeConfig
+	case "image/gif":
+		read = gif.DecodeConfig
+	case "image/webp":
+		return webpDimensions(data)
+	default:
+		return 0, 0, false
+	}
+	config, err := read(bytes.NewReader(data))
+	return config.Width, config.Height, err == nil
+}
+
+// webpDimensions reads the first chunk, which has one of three forms.
+func webpDimensions(data []byte) (width, height int, ok bool) {
+	const header, bits14, bits24 = 30, 1<<14 - 1, 1<<24 - 1
+	if len(data) < header {
+		return 0, 0, false
+	}
+	at := func(offset int) uint32 { return binary.LittleEndian.Uint32(data[offset:]) }
+	switch string(data[12:16]) {
+	case "VP8 ":
+		return int(at(26) & bits14), int(at(26) >> 16 & bits14), true
+	case "VP8L":
+		return int(at(21)&bits14) + 1, int(at(21)>>14&bits14) + 1, true
+	case "VP8X":
+		return int(at(24)&bits24) + 1, int(at(26)>>8) + 1, true
+	default:
+		return 0, 0, false
+	}
+}

@@ -25,8 +25,11 @@ func (m *Model) View() string {
 		status = status[max(len(status)-m.height, 0):]
 		copy(lines[m.height-len(status):], status)
 	}
+	// The selector that widens a character into an emoji is measured differently
+	// by different terminals, and is overlooked in clipping.
+	view := strings.ReplaceAll(strings.Join(lines, "\n"), "\ufe0f", "")
 	// A character can be wider than the whole frame, or join the margin before it.
-	return screen.Clip(strings.Join(lines, "\n"), m.width, m.height)
+	return screen.Clip(view, m.width, m.height)
 }
 
 // drawLine fills out with a line's rows from the given one, and counts them.

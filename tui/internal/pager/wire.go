@@ -30,8 +30,8 @@ func Entry(e store.Entry) *Document {
 		b.value(line{indent: step}, call.Arguments)
 	}
 	exchanges := gateway.ExchangesOf(e)
-	b.wire(exchanges)
 	b.stderr(e.Stderr)
+	b.wire(exchanges)
 	switch {
 	case e.Truncated:
 		b.gap()

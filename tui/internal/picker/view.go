@@ -15,11 +15,14 @@ const (
 	// widestMark keeps a tag from crowding out the title.
 	widestMark = 20
 	// leastDetail is the room below which a description says nothing.
-	leastDetail = 8
+	leastDetail = 24
 )
 
-// oneLine is the start of a field, safe to draw.
-func oneLine(s string) string { return redact.Line(head(s, searched), 0) }
+// oneLine is the start of a field, safe to draw. It drops the selector that
+// widens a character into an emoji, on whose width terminals disagree.
+func oneLine(s string) string {
+	return strings.ReplaceAll(redact.Line(head(s, searched), 0), "\ufe0f", "")
+}
 
 // measure sizes the columns for all rows, so that they hold still in scrolling.
 func (m *Model) measure() {
@@ -71,10 +74,10 @@ func (m *Model) row(r Row, selected bool) string {
 	if m.markWidth > 0 {
 		room -= len(gap) + m.markWidth
 	}
-	// Titles line up in at most half of the room. A longer one pushes the rest
-	// of its own row along, since names often differ only at their ends.
-	name := screen.Cut(oneLine(r.Title), max(room, m.width/2))
-	line += title.Render(name) + padding(name, min(m.titleWidth, room/2))
+	// Titles get the room first, since names often differ only at their ends.
+	column := min(m.titleWidth, max(room, m.width/2))
+	name := screen.Cut(oneLine(r.Title), column)
+	line += title.Render(name) + padding(name, column)
 	if m.markWidth > 0 {
 		mark := screen.Cut(oneLine(r.Mark), m.markWidth)
 		line += gap + t.Class(r.Class).Render(mark) + padding(mark, m.markWidth)

@@ -226,6 +226,23 @@ func TestTheRoundsOfACallAreOneCall(t *testing.T) {
 	w.call(fault.CapabilityRequired, "echo")
 }
 
+func TestAToolThatRunsOnlyAsATaskIsCalledLikeAnyOther(t *testing.T) {
+	server := mcptest.New(t, mcptest.Config{})
+	server.SetTools(json.RawMessage(`{"name":"research","inputSchema":{"type":"object"},"execution":{"taskSupport":"required"}}`))
+	server.Handle(rpc.CallTool, func(params json.RawMessage) (any, *mcptest.Error) {
+		if !rpc.Members(params).Has("task") {
+			return nil, &mcptest.Error{Code: rpc.CodeMethodNotFound}
+		}
+		return json.RawMessage(`{"task":{"taskId":"t1","status":"working"}}`), nil
+	})
+	server.Handle(rpc.TaskResult, func(params json.RawMessage) (any, *mcptest.Error) {
+		return map[string]any{"isError": true, "structuredContent": params}, nil
+	})
+	if o := newWorld(t, store.Server{URL: server.URL}).call(fault.ToolError, "research"); !strings.Contains(string(o.Result), `"taskId":"t1"`) {
+		t.Errorf("got %s", o.Result)
+	}
+}
+
 func TestAnotherCredentialLeavesTheStoredBreakerAlone(t *testing.T) {
 	server := mcptest.New(t, mcptest.Config{Gate: mcptest.Require("Authorization", "Bearer "+mcptest.Key, nil)})
 	w := newWorld(t, store.Server{URL: server.URL, Bearer: mcptest.Key})

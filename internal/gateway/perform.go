@@ -37,6 +37,9 @@ func (c *Client) perform(ctx context.Context, r *route, call *Call) upstream.Rep
 	if params == nil {
 		meta := rpc.Object{"progressToken": rpc.String(rand.Text()[:10])}
 		params = call.bareParams().With("_meta", meta.Encode()).Encode()
+		if call.Method == MethodTool && needsTask(c.tool(r, call.Name)) {
+			return c.asTask(ctx, r, call, params)
+		}
 	}
 	for round := range mostRounds {
 		reply := c.send(ctx, r, call, params)

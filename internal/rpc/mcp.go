@@ -32,6 +32,7 @@ const (
 	Cancelled    = "notifications/cancelled"
 	Progress     = "notifications/progress"
 	Elicit       = "elicitation/create"
+	TaskResult   = "tasks/result"
 	Listen       = "subscriptions/listen"
 	Ping         = "ping"
 	CallTool     = "tools/call"

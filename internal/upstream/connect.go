@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"time"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -56,7 +57,7 @@ func (s *Session) connectCommand(ctx context.Context, steps *stepper) *fault.Fau
 		t, f := openStdio(s.target, s)
 		if f == nil {
 			s.use(t, Stdio)
-			steps.done("start", s.shown(s.target.Command[0], 60))
+			steps.done("start", s.shown(filepath.Base(s.target.Command[0]), 60))
 		}
 		return f
 	}

@@ -294,7 +294,7 @@ func (s *Session) judge(reply Reply, method string) Reply {
 	case m == nil:
 	case m.Error != nil:
 		reply.Fault = s.rejection(m.Failure(), reply.status)
-	case method == rpc.CallTool:
+	case method == rpc.CallTool, method == rpc.TaskResult:
 		if result := rpc.Members(m.Result); result == nil {
 			reply = Reply{Fault: &fault.Fault{Cause: fault.MalformedReply, Detail: "its result is not an object"}}
 		} else if result.True("isError") {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/store"
 )
@@ -29,16 +28,11 @@ func Entry(e store.Entry) *Document {
 		b.heading("Arguments")
 		b.value(line{indent: step}, call.Arguments)
 	}
-	exchanges := gateway.ExchangesOf(e)
 	b.stderr(e.Stderr)
-	b.wire(exchanges)
-	switch {
-	case e.Truncated:
+	b.wire(gateway.ExchangesOf(e))
+	if e.Truncated {
 		b.gap()
 		b.prose(line{ink: muted}, "The call was too large for the journal, so some of it is left out.")
-	case e.Class == string(fault.OK) && len(exchanges) == 0:
-		b.gap()
-		b.prose(line{ink: muted}, "The journal keeps the arguments and the wire only of calls that failed.")
 	}
 	return b.done()
 }

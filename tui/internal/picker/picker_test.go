@@ -72,6 +72,14 @@ func TestAnyRowFitsTheFrameAndStaysText(t *testing.T) {
 	})
 }
 
+func TestALongTitleKeepsItsEndAndTheColumns(t *testing.T) {
+	m := open([]Row{{Title: "notes://a/very/long/way/to/one.md", Mark: "text"}, {Title: "b", Mark: "blob"}}, 24, 2)
+	const want = "> notes://…/one.md  text\n  b                 blob"
+	if got := ansi.Strip(m.View()); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 func many(n int) []Row {
 	rows := make([]Row, n)
 	for i := range rows {

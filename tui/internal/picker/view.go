@@ -74,9 +74,9 @@ func (m *Model) row(r Row, selected bool) string {
 	if m.markWidth > 0 {
 		room -= len(gap) + m.markWidth
 	}
-	// Titles get the room first, since names often differ only at their ends.
+	// Titles get the room first, and descriptions what is left.
 	column := min(m.titleWidth, max(room, m.width/2))
-	name := screen.Cut(oneLine(r.Title), column)
+	name := cutMiddle(oneLine(r.Title), column)
 	line += title.Render(name) + padding(name, column)
 	if m.markWidth > 0 {
 		mark := screen.Cut(oneLine(r.Mark), m.markWidth)
@@ -86,6 +86,16 @@ func (m *Model) row(r Row, selected bool) string {
 		line += gap + detail.Render(screen.Cut(oneLine(r.Detail), left))
 	}
 	return strings.TrimRight(line, " ")
+}
+
+// cutMiddle keeps both ends of a title, since names often differ only at the last.
+func cutMiddle(title string, width int) string {
+	whole := ansi.StringWidth(title)
+	if whole <= width {
+		return title
+	}
+	end := ansi.TruncateLeft(title, whole-(width-1)/2, "")
+	return screen.Cut(title, width-ansi.StringWidth(end)) + end
 }
 
 func padding(text string, width int) string {

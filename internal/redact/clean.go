@@ -24,9 +24,10 @@ func pattern(expr string) func() *regexp.Regexp {
 }
 
 // A string sequence with no end loses only its introducer, or one stray byte
-// would swallow all the text after it.
+// would swallow all the text after it. It also stops at the next introducer, so
+// that no text is scanned twice.
 var escapeSequence = pattern(`(?:\x1b\[|\x{9b})[0-?]*[ -/]*[@-~]` +
-	`|(?:\x1b[\]PX^_]|[\x{90}\x{98}\x{9d}-\x{9f}])[^\x07\x1b\x{9c}\n]*(?:\x07|\x1b\\|\x{9c})` +
+	`|(?:\x1b[\]PX^_]|[\x{90}\x{98}\x{9d}-\x{9f}])[^\x07\x1b\x{80}-\x{9f}\n]*(?:\x07|\x1b\\|\x{9c})` +
 	`|\x1b[ -/]*[0-~]`)
 
 // Clean drops escape sequences, control characters and bidirectional

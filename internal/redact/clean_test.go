@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"unicode"
@@ -25,6 +26,19 @@ func TestCleanLeavesOnlyText(t *testing.T) {
 		if got := Clean(in); got != want {
 			t.Errorf("Clean(%q) = %q, want %q", in, got, want)
 		}
+	}
+}
+
+// The two should take about as long for each byte.
+func BenchmarkCleanOfUnendedSequences(b *testing.B) {
+	for _, n := range []int{1000, 10000} {
+		text := strings.Repeat("\u0090\u009bm", n)
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Clean(text)
+			}
+		})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 	"github.com/mcpknock/mcpknock/internal/fault"
 )
 
@@ -39,7 +40,7 @@ func (l *fileLock) take() (unlock func(), _ error) {
 		return nil, l.busy()
 	}
 	var locked bool
-	err := inFolder(l.file.Path(), func() (err error) {
+	err := atomicfile.InFolder(l.file.Path(), func() (err error) {
 		locked, err = l.file.TryLock()
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 	"github.com/mcpknock/mcpknock/internal/fault"
 )
 
@@ -41,7 +42,7 @@ func (s *Store) Presence() (id string, err error) {
 	s.buryDead()
 	id = newID()
 	lock := flock.New(filepath.Join(s.presenceDir(), id))
-	if err := inFolder(lock.Path(), lock.Lock); err != nil {
+	if err := atomicfile.InFolder(lock.Path(), lock.Lock); err != nil {
 		return "", fault.File("write in", s.presenceDir(), err)
 	}
 	s.presence = presence{id, lock}

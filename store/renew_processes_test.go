@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/zalando/go-keyring"
+
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 )
 
 const renewalsEach = 15
@@ -30,11 +32,11 @@ func (f folderKeyring) Get(_, user string) (string, error) {
 
 func (f folderKeyring) Set(_, user, value string) error {
 	write(string(f)+".new", value)
-	return patiently(func() error { return os.Rename(string(f)+".new", filepath.Join(string(f), user)) })
+	return atomicfile.Patiently(func() error { return os.Rename(string(f)+".new", filepath.Join(string(f), user)) })
 }
 
 func (f folderKeyring) Delete(_, user string) error {
-	err := patiently(func() error { return os.Remove(filepath.Join(string(f), user)) })
+	err := atomicfile.Patiently(func() error { return os.Remove(filepath.Join(string(f), user)) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return keyring.ErrNotFound
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 )
 
 // published are this process's running calls. They share one file, named by its
@@ -40,10 +42,10 @@ func (s *Store) republish(change func([]*Entry) []*Entry) {
 	}
 	path := filepath.Join(s.callsDir(), id)
 	if len(p.calls) == 0 {
-		_ = patiently(func() error { return os.Remove(path) })
+		_ = atomicfile.Patiently(func() error { return os.Remove(path) })
 		return
 	}
-	_ = swapFile(path, marshal(p.calls))
+	_ = atomicfile.Swap(path, marshal(p.calls))
 }
 
 // Running lists the calls that living processes have published, oldest first.
@@ -67,6 +69,6 @@ func (s *Store) Running() []Entry {
 // forgetCalls deletes what the process with this Presence published.
 func (s *Store) forgetCalls(id string) {
 	path := filepath.Join(s.callsDir(), id)
-	_ = os.Remove(temporaryName(path))
+	_ = os.Remove(atomicfile.TemporaryName(path))
 	_ = os.Remove(path)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/redact"
 )
@@ -191,7 +192,7 @@ func (s *Store) reseal(old, next Server) (Server, []string, error) {
 }
 
 func (s *Store) save(c *config) error {
-	if err := saveFile(s.Path(), c.encode(), keepMode); err != nil {
+	if err := atomicfile.Save(s.Path(), c.encode(), atomicfile.KeepMode); err != nil {
 		return err
 	}
 	s.touchStamp()

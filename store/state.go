@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 )
 
 // fileName makes any id, even one written by hand, safe as a file's name.
@@ -50,7 +52,7 @@ func (s *Store) UpdateState(id string, change func(old []byte) []byte) error {
 		return err
 	}
 	defer s.touchStamp()
-	return swapFile(s.statePath(id), next)
+	return atomicfile.Swap(s.statePath(id), next)
 }
 
 // Cache is what SetCache last kept for the server with this id, or nil.
@@ -67,7 +69,7 @@ func (s *Store) SetCache(id string, data []byte) error {
 		return err
 	}
 	defer unlock()
-	return swapFile(s.cachePath(id), data)
+	return atomicfile.Swap(s.cachePath(id), data)
 }
 
 // forget ignores failures: nothing reads the files of an id that is gone.
@@ -92,7 +94,7 @@ func (s *Store) Stamp() string {
 // touchStamp writes new content, since two changes may get the same file time.
 // If it fails, a panel is late but nothing is lost.
 func (s *Store) touchStamp() {
-	_ = inFolder(s.stampPath(), func() error {
+	_ = atomicfile.InFolder(s.stampPath(), func() error {
 		f, err := os.OpenFile(s.stampPath(), os.O_WRONLY|os.O_CREATE, privateMode)
 		if err != nil {
 			return err

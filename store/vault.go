@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 )
 
 // vault keeps lists of secrets. Its writers hold the lock of servers.json.
@@ -68,7 +70,7 @@ func (s *Store) markLoose(servers ...Server) error {
 		if server.SecretsID == "" {
 			continue
 		}
-		if err := swapFile(filepath.Join(s.looseDir(), server.SecretsID+"."+server.SecretsIn), nil); err != nil {
+		if err := atomicfile.Swap(filepath.Join(s.looseDir(), server.SecretsID+"."+server.SecretsIn), nil); err != nil {
 			return err
 		}
 	}
@@ -148,7 +150,7 @@ func (f secretsFile) set(id string, values []string) error {
 		i, d.body = len(d.body), append(d.body, member{name: id})
 	}
 	d.body[i].value = marshal(values)
-	return saveFile(string(f), d.encode("secrets", d.body), privateMode)
+	return atomicfile.Save(string(f), d.encode("secrets", d.body), privateMode)
 }
 
 func (f secretsFile) remove(id string) error {
@@ -156,5 +158,5 @@ func (f secretsFile) remove(id string) error {
 	if err != nil || i < 0 {
 		return err
 	}
-	return saveFile(string(f), d.encode("secrets", slices.Delete(d.body, i, i+1)), privateMode)
+	return atomicfile.Save(string(f), d.encode("secrets", slices.Delete(d.body, i, i+1)), privateMode)
 }

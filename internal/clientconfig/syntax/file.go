@@ -1,0 +1,44 @@
+package syntax
+
+import (
+	"bytes"
+	"io"
+	"os"
+)
+
+// MaxFile is the size of the largest config that is read.
+const MaxFile = 64 << 20
+
+func tooLarge() error { return &Error{Why: "it is larger than 64 MiB, too large to be a config"} }
+
+// ReadFile reads a file, and refuses one past MaxFile with an *Error before
+// reading any of it. Other errors are the operating system's, for fault.File.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > MaxFile {
+		return nil, tooLarge()
+	}
+	return readSized(f, int(info.Size()))
+}
+
+// ReadAll reads to the end, and stops with an *Error once it is past MaxFile.
+func ReadAll(r io.Reader) ([]byte, error) { return readSized(r, 0) }
+
+func readSized(r io.Reader, size int) ([]byte, error) {
+	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := buf.ReadFrom(io.LimitReader(r, MaxFile+1)); err != nil {
+		return nil, err
+	}
+	if buf.Len() > MaxFile {
+		return nil, tooLarge()
+	}
+	return buf.Bytes(), nil
+}

@@ -1,0 +1,192 @@
+package install
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+// An editor changes the member at a path and returns the whole new text, which
+// is never trusted before it has been parsed again.
+type editor interface {
+	// set adds or replaces the member, and makes the objects that lead to it.
+	set(path []string, v value) string
+	remove(path []string) string
+	// excerpt is the member as it is written, for restore to put back.
+	excerpt(path []string) []string
+	restore(path, excerpt []string) string
+}
+
+// under is an editor for an object that the first depth keys of a path lead to.
+type under struct {
+	flow
+	depth int
+}
+
+func (u under) set(path []string, v value) string     { return u.flow.set(path[u.depth:], v) }
+func (u under) remove(path []string) string           { return u.flow.remove(path[u.depth:]) }
+func (u under) excerpt(path []string) []string        { return u.flow.excerpt(path[u.depth:]) }
+func (u under) restore(path, excerpt []string) string { return u.flow.restore(path[u.depth:], excerpt) }
+
+// A document is a config's text, with what it parses to.
+type document struct {
+	kind syntax.Kind
+	text string
+	root *syntax.Node
+}
+
+// A source is a config as it is on disk.
+type source struct {
+	document
+	path     string
+	exists   bool
+	data     []byte
+	encoding syntax.Encoding
+}
+
+func readRaw(path string) (data []byte, exists bool, err error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, false, nil
+	}
+	data, err = syntax.ReadFile(path)
+	return data, true, err
+}
+
+func load(path string, kind syntax.Kind) (s source, err error) {
+	s.path, s.kind = path, kind
+	if s.data, s.exists, err = readRaw(path); err != nil {
+		return s, unreadable(path, err)
+	}
+	text, encoding, err := syntax.Decode(s.data)
+	if err == nil {
+		s.text, s.encoding = string(text), encoding
+		s.root, err = syntax.Parse(text, kind)
+	}
+	if err != nil {
+		return s, unreadable(path, err)
+	}
+	return s, nil
+}
+
+func unreadable(path string, err error) error {
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		return refusal(path, bad.Line, bad.Why).WithHint("Correct the file, then try again.")
+	}
+	if f, ok := errors.AsType[*fault.Fault](err); ok {
+		return f
+	}
+	return fault.File("read", path, err)
+}
+
+func refusal(path string, line int, why string) *fault.Fault {
+	if path = redact.Line(path, 0); line > 0 {
+		path = fmt.Sprintf("%s, line %d", path, line)
+	}
+	return &fault.Fault{Cause: fault.LocalFile, Detail: fmt.Sprintf("%s: %s. The file was not changed.", path, strings.TrimSuffix(why, "."))}
+}
+
+// checkPath refuses a file in which path leads through something other than an
+// object, or in which clients might disagree about where it leads.
+func (s source) checkPath(path []string) error {
+	node := s.root
+	for _, key := range path {
+		text, _ := node.Text()
+		if node.IsArray() || !slices.Contains([]string{"", "null", "Null", "NULL", "~"}, text) {
+			return refusal(s.path, node.Line, "a map of servers was expected here").WithHint("Correct the file, then try again.")
+		}
+		same := slices.DeleteFunc(slices.Clone(node.Members()), func(m syntax.Member) bool { return m.Name != key })
+		if len(same) > 1 {
+			return refusal(s.path, 0, fmt.Sprintf("%q is there twice", key)).WithHint("Remove one of them, then try again.")
+		}
+		node = node.Get(key)
+	}
+	return nil
+}
+
+// editor works on text that ends in a line end; finish takes away one that it added.
+func (d document) editor(path []string) (e editor, finish func(string) string) {
+	s, text := styleOf(d.text, d.kind), d.text
+	finish = func(text string) string { return text }
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += s.eol
+		finish = func(text string) string { return strings.TrimSuffix(text, s.eol) }
+	}
+	switch d.kind {
+	case syntax.TOML:
+		return tomlEditor(s, text, path), finish
+	case syntax.YAML:
+		return yamlEditor(s, text, path), finish
+	}
+	open := s.skip(text, 0)
+	if open == len(text) {
+		text += "{}" + s.eol
+	}
+	return flow{s, text, open}, finish
+}
+
+// edit reports false unless the result parses and differs at path alone.
+func (d document) edit(path []string, change func(editor) string) (document, bool) {
+	e, finish := d.editor(path)
+	return d.become(path, finish(change(e)))
+}
+
+func (d document) become(path []string, text string) (document, bool) {
+	root, err := syntax.Parse([]byte(text), d.kind)
+	return document{d.kind, text, root}, err == nil && sameBeside(d.root, root, path)
+}
+
+func (d document) excerpt(path []string) []string {
+	e, _ := d.editor(path)
+	return e.excerpt(path)
+}
+
+// sameBeside takes a missing, a null and an empty section for the same.
+func sameBeside(a, b *syntax.Node, path []string) bool {
+	if len(path) == 0 {
+		return true
+	}
+	others := func(n *syntax.Node) []syntax.Member {
+		return slices.DeleteFunc(slices.Clone(n.Members()), func(m syntax.Member) bool { return m.Name == path[0] })
+	}
+	return slices.EqualFunc(others(a), others(b), func(a, b syntax.Member) bool {
+		return a.Name == b.Name && fingerprint(a.Value) == fingerprint(b.Value)
+	}) && sameBeside(a.Get(path[0]), b.Get(path[0]), path[1:])
+}
+
+// fingerprint is the same for nodes that mean the same.
+func fingerprint(n *syntax.Node) string {
+	var parts []string
+	for _, m := range n.Members() {
+		parts = append(parts, quote(m.Name)+fingerprint(m.Value))
+	}
+	slices.Sort(parts)
+	for _, item := range n.Items() {
+		parts = append(parts, fingerprint(item))
+	}
+	switch text, _ := n.Text(); {
+	case n == nil:
+		return ""
+	case n.IsObject():
+		return digest("{" + strings.Join(parts, ","))
+	case n.IsArray():
+		return digest("[" + strings.Join(parts, ","))
+	default:
+		return digest("=" + text)
+	}
+}
+
+// fingerprint is that of the node that v is read as.
+func (v value) fingerprint() string {
+	node, _ := syntax.Parse([]byte(style{kind: syntax.JSON}.inline(v)), syntax.JSON)
+	return fingerprint(node)
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -1,0 +1,178 @@
+package install
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+// memory is what undoing the installs in one file takes. It may hold secrets,
+// so it is private, and goes with the last entry.
+type memory struct {
+	Entries map[string]record `json:"entries"`
+	// Created, Folders and Sections are what did not exist before.
+	Created  bool       `json:"created,omitempty"`
+	Folders  []string   `json:"folders,omitempty"`
+	Sections [][]string `json:"sections,omitempty"`
+	Touches  []touch    `json:"touches,omitempty"`
+}
+
+type record struct {
+	Program  string    `json:"program"`
+	Replaced *replaced `json:"replaced,omitempty"`
+}
+
+// replaced is a direct entry. Value serves if the client has since rewritten
+// its file in a form that Excerpt does not fit.
+type replaced struct {
+	Excerpt     []string `json:"excerpt"`
+	Value       value    `json:"value"`
+	Fingerprint string   `json:"fingerprint"`
+}
+
+// A touch turns the text that is left once an entry is out into the text from
+// before, where they differ in form: in how an empty section was spelled, say.
+type touch struct {
+	Digest string `json:"digest"`
+	From   int    `json:"from"`
+	To     int    `json:"to"`
+	With   []byte `json:"with"`
+	// Owner names the replaced entry of which With may hold a part.
+	Owner string `json:"owner,omitempty"`
+}
+
+// difference is the length of what a and b share at each end.
+func difference(a, b string) (prefix, suffix int) {
+	shorter := min(len(a), len(b))
+	for prefix < shorter && a[prefix] == b[prefix] {
+		prefix++
+	}
+	for prefix+suffix < shorter && a[len(a)-1-suffix] == b[len(b)-1-suffix] {
+		suffix++
+	}
+	return prefix, suffix
+}
+
+// learn notes how to get before from left.
+func (m *memory) learn(left, before, name string) {
+	t := touch{Digest: digest(left)}
+	m.Touches = slices.DeleteFunc(m.Touches, func(old touch) bool { return old.Digest == t.Digest })
+	if left == before {
+		return
+	}
+	prefix, suffix := difference(left, before)
+	t.From, t.To, t.With = prefix, len(left)-suffix, []byte(before[prefix:len(before)-suffix])
+	if m.Entries[name].Replaced != nil {
+		t.Owner = name
+	}
+	m.Touches = append(m.Touches, t)
+}
+
+func (m *memory) retouch(text string) string {
+	sum := digest(text)
+	for _, t := range m.Touches {
+		if t.Digest == sum && 0 <= t.From && t.From <= t.To && t.To <= len(text) {
+			return splice(text, t.From, t.To, string(t.With))
+		}
+	}
+	return text
+}
+
+func (m *memory) forget(name string) {
+	delete(m.Entries, name)
+	m.Touches = slices.DeleteFunc(m.Touches, func(t touch) bool { return t.Owner == name })
+}
+
+// takeOut removes the entry at path, or brings back the one that it replaced.
+func (m *memory) takeOut(d document, path []string) (document, bool) {
+	if old := m.Entries[path[len(path)-1]].Replaced; old != nil {
+		return old.bringBack(d, path)
+	}
+	d, ok := d.edit(path, func(e editor) string { return e.remove(path) })
+	if !ok || d.root.Get(path...) != nil {
+		return d, false
+	}
+	for _, keys := range m.Sections {
+		section := d.root.Get(keys...)
+		if len(section.Members()) > 0 || strings.ContainsAny(strings.Join(d.excerpt(keys), ""), "#/") {
+			continue // it is in use, or somebody has written a comment in it
+		}
+		if without, ok := d.edit(keys, func(e editor) string { return e.remove(keys) }); ok {
+			d = without
+		}
+	}
+	return d, true
+}
+
+func (r *replaced) bringBack(d document, path []string) (document, bool) {
+	if len(r.Excerpt) > 0 {
+		back, ok := d.edit(path, func(e editor) string { return e.restore(path, r.Excerpt) })
+		if ok && fingerprint(back.root.Get(path...)) == r.Fingerprint {
+			return back, true
+		}
+	}
+	back, ok := d.edit(path, func(e editor) string { return e.set(path, r.Value) })
+	return back, ok && fingerprint(back.root.Get(path...)) == r.Value.fingerprint()
+}
+
+// privatePath is the stem of the names of our own files about a config. They
+// are beside the store's state.
+func privatePath(e clientconfig.Env, config string) string {
+	dir := e.Getenv("MCPKNOCK_HOME")
+	switch state := e.Getenv("XDG_STATE_HOME"); {
+	case dir != "":
+		dir = absolute(e, dir)
+	case e.OS == "windows":
+		dir = filepath.Join(cmp.Or(e.Getenv("LOCALAPPDATA"), filepath.Join(e.Home, "AppData", "Local")), "mcpknock")
+	case e.OS == "darwin":
+		dir = filepath.Join(e.Home, "Library", "Application Support", "mcpknock")
+	case filepath.IsAbs(state):
+		dir = filepath.Join(state, "mcpknock")
+	default:
+		dir = filepath.Join(e.Home, ".local", "state", "mcpknock")
+	}
+	return filepath.Join(dir, "installs", digest(config)[:16])
+}
+
+func recall(path string) (*memory, error) {
+	m := &memory{}
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.File("read", path, err)
+	}
+	if err == nil && json.Unmarshal(data, m) != nil {
+		return nil, refusal(path, 0, "this record of an earlier install is damaged").
+			WithHint("Delete it to go on. An entry that was replaced is then only in the config's backup.")
+	}
+	if m.Entries == nil {
+		m.Entries = map[string]record{}
+	}
+	return m, nil
+}
+
+func (m *memory) save(path string) error {
+	if len(m.Entries) == 0 {
+		return removeFile(path)
+	}
+	data, err := json.Marshal(m)
+	if err != nil {
+		return fault.File("write", path, err)
+	}
+	return atomicfile.Save(path, data, atomicfile.Private)
+}
+
+func removeFile(path string) error {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fault.File("remove", path, err)
+	}
+	return nil
+}

@@ -1,58 +1,80 @@
 package syntax
 
-// combine joins the parts of one text, such as YAML's documents. Two lists are
-// chained. Two objects are united, and so are the objects directly in them, so
-// that each part may bring servers under the same key; a server that both name
-// is the later one's, whole. a may be changed, and may be nil.
-func combine(a, b *Node) *Node {
-	switch {
-	case a.IsNull():
-		return b
-	case a.IsArray() && b.IsArray():
-		for _, item := range b.Items() {
-			a.add(item)
-		}
-	case a.IsArray() && b.IsObject():
-		a.add(b)
-	case a.IsObject() && b.IsObject():
-		if looksLikeEntries(a, b) {
-			list := newArray(a.Line)
-			list.add(a)
-			list.add(b)
-			return list
-		}
-		for _, m := range b.Members() {
-			a.set(m.Name, unite(a.Get(m.Name), m.Value))
-		}
-	case b.IsObject():
-		return b
-	}
-	return a
+import "slices"
+
+// parts joins what one text holds in a row, such as YAML's documents, so that
+// each may bring servers under the same key and none is lost. A server that
+// two of them name is the later one's, whole.
+type parts struct {
+	root  *Node
+	owned map[*Node]bool // copies that no alias shares, which may be changed
 }
 
-// looksLikeEntries reports whether a and b are two records of one kind, of
-// which uniting would lose the first.
-func looksLikeEntries(a, b *Node) bool {
-	for _, name := range []string{"command", "url"} {
-		if _, ok := a.Get(name).Text(); ok && len(b.Members()) > 1 && (b.Get("command") != nil || b.Get("url") != nil) {
-			return true
-		}
-	}
-	return false
-}
-
-func unite(a, b *Node) *Node {
+func (p *parts) add(n *Node) {
 	switch {
-	case a.IsObject() && b.IsObject():
-		for _, m := range b.Members() {
-			a.set(m.Name, m.Value)
+	case !p.root.IsObject() && !p.root.IsArray():
+		if !n.IsNull() {
+			p.root = n
 		}
-	case a.IsArray() && b.IsArray():
-		for _, item := range b.Items() {
-			a.add(item)
-		}
+	case !n.IsObject() && !n.IsArray():
+	case p.root.IsArray() || n.IsArray() || isRecord(p.root) && isRecord(n):
+		p.chain(n)
 	default:
-		return b
+		for _, m := range n.Members() {
+			p.root.set(m.Name, p.unite(p.root.Get(m.Name), m.Value))
+		}
 	}
-	return a
+}
+
+// isRecord reports whether n is itself a server, which uniting would mix up
+// with the next one.
+func isRecord(n *Node) bool {
+	return slices.ContainsFunc([]string{"command", "cmd", "url", "uri", "httpUrl", "serverUrl"}, func(name string) bool {
+		return n.Get(name) != nil && !n.Get(name).IsObject()
+	})
+}
+
+func (p *parts) chain(n *Node) {
+	if p.root.IsObject() {
+		list := newArray(p.root.Line)
+		list.add(p.root)
+		p.root = list
+	}
+	if n.IsObject() {
+		p.root.add(n)
+	}
+	for _, item := range n.Items() {
+		p.root.add(item)
+	}
+}
+
+// unite adds a map or list of objects to an earlier one. Anything else
+// replaces what was there.
+func (p *parts) unite(old, n *Node) *Node {
+	switch {
+	case old != nil && n.IsNull():
+		return old
+	case old == nil || old.shape != n.shape || n.shape == scalar,
+		slices.ContainsFunc(n.Members(), func(m Member) bool { return !m.Value.IsObject() }),
+		slices.ContainsFunc(n.Items(), func(item *Node) bool { return !item.IsObject() }):
+		return n
+	}
+	if !p.owned[old] {
+		if p.owned == nil {
+			p.owned = map[*Node]bool{}
+		}
+		old = extend(&Node{Line: old.Line, shape: old.shape}, old)
+		p.owned[old] = true
+	}
+	return extend(old, n)
+}
+
+func extend(n, from *Node) *Node {
+	for _, m := range from.Members() {
+		n.set(m.Name, m.Value)
+	}
+	for _, item := range from.Items() {
+		n.add(item)
+	}
+	return n
 }

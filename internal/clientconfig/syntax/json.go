@@ -1,11 +1,14 @@
 package syntax
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
+
+const whyMore = "there is more text after the end of the JSON"
 
 // jsonReader reads JSON with comments and trailing commas. It is written here
 // because the libraries recurse without a limit, and because mending a paste
@@ -15,7 +18,11 @@ type jsonReader struct {
 	pos    int
 	line   int
 	depth  int
-	pasted bool // forgive what web pages, word processors and selections do
+	indent int // of the current line
+	// unclosed is the line of the first bracket that was closed further left
+	// than it was opened: if one is missing in the end, it is likely that one's.
+	unclosed int
+	pasted   bool // forgive what web pages, word processors and selections do
 }
 
 func parseJSON(text []byte, line int) (*Node, error) {
@@ -34,49 +41,9 @@ func parseJSON(text []byte, line int) (*Node, error) {
 		return nil, err
 	}
 	if !r.done() {
-		return nil, r.fail("there is more text after the end of the JSON")
+		return nil, r.fail(whyMore)
 	}
 	return n, nil
-}
-
-// parsePastedJSON also takes members with no braces around them, closing
-// braces left over from the file that they were cut from, and several objects
-// in a row, all as one object.
-func parsePastedJSON(text []byte, line int) (*Node, error) {
-	r := &jsonReader{src: string(text), line: line, pasted: true}
-	var root *Node
-	for {
-		if err := r.skip(); err != nil {
-			return nil, err
-		}
-		switch {
-		case r.done() && root == nil:
-			return nil, ErrNotConfig
-		case r.done():
-			return root, nil
-		case strings.IndexByte(",;}]", r.peek()) >= 0:
-			r.pos++
-			continue
-		}
-		part, err := r.part(root == nil)
-		if err != nil {
-			return nil, err
-		}
-		root = combine(root, part)
-	}
-}
-
-func (r *jsonReader) part(first bool) (*Node, error) {
-	if c := r.peek(); c == '{' || c == '[' {
-		return r.value()
-	}
-	if ahead := *r; !first {
-		if _, err := ahead.name(); err != nil {
-			return nil, r.fail("there is more text after the end of the JSON")
-		}
-	}
-	n := newObject(r.line)
-	return n, r.member(n)
 }
 
 func (r *jsonReader) done() bool            { return r.pos >= len(r.src) }
@@ -97,7 +64,8 @@ func (r *jsonReader) skip() error {
 		case c == ' ' || c == '\t':
 			r.pos++
 		case c == '\n':
-			r.pos++
+			r.indent = len(rest) - 1 - len(strings.TrimLeft(rest[1:], " \t"))
+			r.pos += 1 + r.indent
 			r.line++
 		case c == '"':
 			return nil
@@ -168,13 +136,10 @@ func (r *jsonReader) value() (*Node, error) {
 
 // unexpected names a character that is hard to see, or else gives why.
 func (r *jsonReader) unexpected(why string) error {
-	switch c, _ := utf8.DecodeRuneInString(r.src[r.pos:]); {
-	case isCurly(c) && !r.pasted:
-		why = "a curly quote stands where JSON needs a straight one"
-	case isSpace(c):
-		why = "an invisible character stands where JSON needs a plain space"
+	if r.pasted {
+		return r.fail(why)
 	}
-	return r.fail(why)
+	return r.fail(cmp.Or(oddCharacter(r.src[r.pos:]), why))
 }
 
 func (r *jsonReader) word() string {
@@ -205,6 +170,7 @@ func (r *jsonReader) collection(n *Node, closer byte, element func(*Node) error)
 		return nil, r.fail(whyDeep)
 	}
 	r.pos++
+	indent := r.indent
 	ended := 0 // the line of an element that no comma has followed yet
 	for {
 		if err := r.skip(); err != nil {
@@ -212,8 +178,11 @@ func (r *jsonReader) collection(n *Node, closer byte, element func(*Node) error)
 		}
 		switch c := r.peek(); {
 		case r.done():
-			return nil, &Error{n.Line, "a " + opener(closer) + " opened here is never closed"}
+			return nil, &Error{cmp.Or(r.unclosed, n.Line), "a bracket opened here is never closed"}
 		case c == closer:
+			if r.unclosed == 0 && r.indent < indent {
+				r.unclosed = n.Line
+			}
 			r.pos++
 			r.depth--
 			return n, nil
@@ -244,13 +213,6 @@ func (r *jsonReader) afterValue(ended int) error {
 		return &Error{ended, "a comma is missing at the end of the line"}
 	}
 	return r.unexpected("a comma or a closing bracket is missing after a value")
-}
-
-func opener(closer byte) string {
-	if closer == '}' {
-		return "{"
-	}
-	return "["
 }
 
 func (r *jsonReader) item(list *Node) error {

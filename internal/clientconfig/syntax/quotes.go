@@ -35,6 +35,20 @@ func isInvisible(c rune) bool {
 
 func isSpace(c rune) bool { return unicode.IsSpace(c) || isInvisible(c) }
 
+const whyInvisible = "an invisible character stands where a plain space is needed"
+
+// oddCharacter is the reason to give if s starts with a character that looks
+// right and is not.
+func oddCharacter(s string) string {
+	switch c, _ := utf8.DecodeRuneInString(s); {
+	case isCurly(c):
+		return "a curly quote stands where a straight one is needed"
+	case c >= utf8.RuneSelf && isSpace(c):
+		return whyInvisible
+	}
+	return ""
+}
+
 // trimInvisible leaves the inside alone, where joiners are part of emoji and
 // of some scripts.
 func trimInvisible(text string) string { return strings.TrimFunc(text, isInvisible) }

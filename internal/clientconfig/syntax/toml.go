@@ -1,8 +1,10 @@
 package syntax
 
 import (
+	"bytes"
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -161,6 +163,14 @@ func (r *tomlReader) explain(err error) error {
 	if len(bad.Highlight) > 0 {
 		offset = cap(text) - cap(bad.Highlight)
 	}
+	offset = min(max(offset, 0), len(text))
+	if why := oddCharacter(string(text[offset:min(offset+utf8.UTFMax, len(text))])); why != "" {
+		return &Error{r.lines.at(offset), why}
+	}
+	if strings.Contains(bad.Message, "expected ','") {
+		// The comma belongs after the value before, which may be lines above.
+		offset = len(bytes.TrimRight(text[:offset], " \t\n"))
+	}
 	return &Error{r.lines.at(offset), reword(bad.Message, tomlReasons, "it is not valid TOML")}
 }
 
@@ -178,6 +188,24 @@ func reword(message string, table []rewording, otherwise string) string {
 }
 
 var tomlReasons = []rewording{
-	{"nest", whyDeep},
+	{"nested more", whyDeep},
 	{"escape", whyEscape},
+	{"UTF-8", whyLegacy},
+	{"control characters", whyControl},
+	{"new lines", whyOpenQuote},
+	{"terminated", whyOpenQuote},
+	{"array is incomplete", "a [ is never closed"},
+	{"table is incomplete", "a { is never closed"},
+	{"',' or ']'", "a comma or a closing ] is missing"},
+	{"',' or '}'", "a comma or a closing } is missing"},
+	{"unexpected comma", "there is a comma too many"},
+	{"table name", "a table's name is not closed with ], or needs quotes"},
+	{"expected '='", "an = is missing after a name"},
+	{"start of key", "a name is missing, or needs quotes"},
+	{"expected newline", "there is more text after the end of a value or a header"},
+	{"must be quoted", "a value is not in quotes"},
+	{"keyword", "a value is not in quotes"},
+	{"value", "a value is missing, or is not in quotes"},
+	{"digit", "a number is not valid (put text in quotes)"},
+	{"zeroes", "a number is not valid (put text in quotes)"},
 }

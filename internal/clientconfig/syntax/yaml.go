@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"bytes"
 	"errors"
 	"io"
 
@@ -32,30 +31,31 @@ type anchor struct {
 
 func parseYAML(text []byte, line int) (*Node, error) {
 	r := yamlReader{offset: line - 1, anchors: map[*yaml.Node]anchor{}, limit: len(text) + aliasAllowance}
-	var root *Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	var documents parts
+	feeder := &lineFeeder{text: text}
+	for decoder := yaml.NewDecoder(feeder); ; {
 		var doc yaml.Node
 		err := decoder.Decode(&doc)
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return nil, explainYAML(text, line, err)
+			return nil, explainYAML(text, feeder.read, line, err)
 		}
 		for _, content := range doc.Content {
 			n, err := r.value(content, 0)
 			if err != nil {
 				return nil, err
 			}
-			root = combine(root, n)
+			documents.add(n)
 		}
-		// An anchor ends with its document, whose nodes combine may now change.
+		// An anchor ends with its document, whose top node the next may add to.
 		clear(r.anchors)
 	}
-	if root.IsNull() {
+	if documents.root == nil {
 		return newObject(line), nil
 	}
-	return root, nil
+	return documents.root, nil
 }
 
 func (r *yamlReader) value(y *yaml.Node, depth int) (*Node, error) {
@@ -133,6 +133,9 @@ func (r *yamlReader) mapping(y *yaml.Node, depth int) (*Node, error) {
 			if !mergeKey(n, value) {
 				return nil, &Error{key.Line, "a << merge key needs a mapping or a list of them"}
 			}
+		case pair[0].Style == 0 && oddCharacter(name) == whyInvisible:
+			// YAML takes such indentation for part of a name, and loses the nesting.
+			return nil, &Error{key.Line, whyInvisible}
 		case ok:
 			n.set(name, value)
 		case key.IsNull():

@@ -66,6 +66,15 @@ func (k *keychain) set(id string, values []string) error {
 	return k.within(id, func(c chunks) error { return c.write(encoded) })
 }
 
+func (k *keychain) create(entries map[string][]string) error {
+	for id, values := range entries {
+		if err := k.set(id, values); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (k *keychain) remove(id string) error { return k.within(id, chunks.remove) }
 
 // within runs work on an entry against the clock. go-keyring takes no context,

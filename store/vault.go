@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ type vault interface {
 	get(id string) ([]string, error)
 	// set creates or replaces an entry, wholly or not at all.
 	set(id string, values []string) error
+	// create makes many new entries.
+	create(entries map[string][]string) error
 	// remove succeeds if there is no such entry.
 	remove(id string) error
 }
@@ -88,13 +91,13 @@ func (s *Store) sweep(places ...string) error {
 	if err != nil {
 		return err
 	}
-	failed := map[string]error{}
+	failed, used := map[string]error{}, c.secretsIDs()
 	for _, note := range notes {
 		id, place, _ := strings.Cut(note.Name(), ".")
 		if !slices.Contains(places, place) || failed[place] != nil {
 			continue
 		}
-		if !c.uses(id) {
+		if !used[id] {
 			failed[place] = s.vault(place).remove(id)
 		}
 		if failed[place] == nil {
@@ -104,13 +107,12 @@ func (s *Store) sweep(places ...string) error {
 	return cmp.Or(failed[inKeyring], failed[inFile])
 }
 
-func (c *config) uses(secretsID string) bool {
+func (c *config) secretsIDs() map[string]bool {
+	ids := make(map[string]bool, len(c.servers))
 	for _, r := range c.servers {
-		if r.SecretsID == secretsID {
-			return true
-		}
+		ids[r.SecretsID] = true
 	}
-	return false
+	return ids
 }
 
 // secretsFile is the vault where there is no keychain: the path of a file that
@@ -150,6 +152,17 @@ func (f secretsFile) set(id string, values []string) error {
 		i, d.body = len(d.body), append(d.body, member{name: id})
 	}
 	d.body[i].value = marshal(values)
+	return atomicfile.Save(string(f), d.encode("secrets", d.body), privateMode)
+}
+
+func (f secretsFile) create(entries map[string][]string) error {
+	d, _, err := f.open("")
+	if err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(entries)) {
+		d.body = append(d.body, member{name: id, value: marshal(entries[id])})
+	}
 	return atomicfile.Save(string(f), d.encode("secrets", d.body), privateMode)
 }
 

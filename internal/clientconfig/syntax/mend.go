@@ -108,6 +108,8 @@ func (m *mender) content(s string, indent int) {
 		case straight(c) != 0 && (starts || m.kind == TOML):
 			s, starts, spaced = m.quoted(s), false, false
 			continue
+		case c == '\\' && m.kind == TOML:
+			size = len(s) // past mending, and each escaped quote would cost a scan of the line
 		case m.kind == YAML:
 			if starts && (c == '&' || c == '!') { // an anchor or a tag, before the value
 				size = len(s) - len(strings.TrimLeftFunc(s, func(c rune) bool { return !isSpace(c) && c != ',' && c != ']' }))

@@ -96,11 +96,11 @@ func explainYAML(text []byte, read, first int, err error) error {
 		if strings.Contains(shorter.what, "end of stream") {
 			// A quote that was left open ran on to the next one.
 			why, read = whyOpenQuote, start
-		} else if shorter.what == problem.what {
-			start = lastContentLine(text[:start])
-		} else {
+		}
+		if shorter.what != problem.what {
 			break
 		}
+		start = lastContentLine(text[:start])
 	}
 	line := 1 + bytes.Count(text[:start], []byte("\n"))
 	if why == whyOpenQuote {

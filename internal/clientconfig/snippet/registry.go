@@ -1,0 +1,145 @@
+package snippet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+)
+
+// runner is how a kind of package is started, and what joins its version on.
+type runner struct{ kind, command, at string }
+
+// runners are in order of preference.
+var runners = []runner{
+	{"npm", "npx -y", "@"}, {"pypi", "uvx", "@"}, {"oci", "docker run -i --rm", ":"}, {"nuget", "dnx --yes", "@"},
+}
+
+// Registry reads a registry's server.json as its choices, best first.
+func Registry(root *syntax.Node) (entries []Entry, recognised bool) {
+	if inner := root.Get("server"); inner.IsObject() { // as the registry's API wraps it
+		root = inner
+	}
+	name, remotes, packages := text(root, "name"), root.Get("remotes"), root.Get("packages")
+	if name == "" || !remotes.IsArray() && !packages.IsArray() {
+		return nil, false
+	}
+	keep := func(e Entry, n *syntax.Node) {
+		e.Name, e.Line = name[strings.LastIndex(name, "/")+1:], n.Line
+		entries = append(entries, e)
+	}
+	for _, sse := range []bool{false, true} {
+		for _, n := range remotes.Items() {
+			if text(n, "url") != "" && (text(n, "type") == "sse") == sse {
+				keep(remote(n), n)
+			}
+		}
+	}
+	for _, r := range runners {
+		for _, n := range packages.Items() {
+			stdio := cmp.Or(text(n, "transport", "type"), "stdio") == "stdio"
+			if stdio && text(n, "registryType") == r.kind && text(n, "identifier") != "" {
+				keep(r.entry(n), n)
+			}
+		}
+	}
+	return entries, true
+}
+
+func text(n *syntax.Node, path ...string) string {
+	value, _ := n.Get(path...).Text()
+	return value
+}
+
+func remote(n *syntax.Node) (e Entry) {
+	e.Server.URL = e.template(text(n, "url"), n)
+	if text(n, "type") == "sse" {
+		e.Server.Transport = "sse"
+	}
+	e.Server.Headers = e.named(n.Get("headers"))
+	return e
+}
+
+func (r runner) entry(n *syntax.Node) (e Entry) {
+	words, env := strings.Fields(r.command), e.named(n.Get("environmentVariables"))
+	for _, word := range e.arguments(n.Get("runtimeArguments")) {
+		if !slices.Contains(strings.Fields(r.command), word) {
+			words = append(words, word)
+		}
+	}
+	if r.kind == "oci" { // a container sees only the variables that are named
+		for _, name := range slices.Sorted(maps.Keys(env)) {
+			if !slices.Contains(words, name) {
+				words = append(words, "-e", name)
+			}
+		}
+	}
+	// A repository's copy may leave the version for its release job to fill in.
+	id, _, _ := strings.Cut(text(n, "identifier"), r.at+"${")
+	tagged := strings.Contains(id[strings.LastIndex(id, "/")+1:], r.at)
+	if version := text(n, "version"); version != "" && !tagged && !strings.ContainsAny(version, "{<") {
+		id += r.at + version
+	}
+	words = append(words, id)
+	args := e.arguments(n.Get("packageArguments"))
+	if r.kind == "nuget" && len(args) > 0 {
+		words = append(words, "--")
+	}
+	e.Server.Command, e.Server.Env = slices.Concat(words, args), env
+	return e
+}
+
+func (e *Entry) named(list *syntax.Node) (values map[string]string) {
+	for _, n := range list.Items() {
+		if name := text(n, "name"); name != "" {
+			if value := e.value(n, name); value != "" {
+				put(&values, name, value)
+			}
+		}
+	}
+	return values
+}
+
+func (e *Entry) arguments(list *syntax.Node) (words []string) {
+	for _, n := range list.Items() {
+		name := text(n, "name")
+		value := e.value(n, cmp.Or(strings.TrimLeft(name, "-"), text(n, "valueHint"), "argument"))
+		switch {
+		case value == "":
+		case text(n, "type") != "named" || name == "":
+			words = append(words, value)
+		default:
+			words = append(words, name, value)
+		}
+	}
+	return words
+}
+
+// value is an input's value, its default, a question, or "" if it can be left out.
+func (e *Entry) value(n *syntax.Node, id string) string {
+	if given := cmp.Or(text(n, "value"), text(n, "default")); given != "" {
+		return e.template(given, n)
+	}
+	if text(n, "isRequired") != "true" && text(n, "isSecret") != "true" {
+		return ""
+	}
+	for e.Asks[id] != "" {
+		id += "_"
+	}
+	return e.ask(id, cmp.Or(text(n, "description"), id))
+}
+
+func (e *Entry) template(value string, n *syntax.Node) string {
+	return replaceNames(value, "{", func(name string) (string, bool) {
+		v := n.Get("variables", name)
+		if v == nil {
+			return "", false
+		}
+		if given := cmp.Or(text(v, "value"), text(v, "default")); given != "" {
+			return given, true
+		}
+		return e.ask(name, cmp.Or(text(v, "description"), name)), true
+	})
+}

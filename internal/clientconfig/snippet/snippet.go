@@ -1,0 +1,194 @@
+// Package snippet reads the ways of offering a server that are not config
+// files: a client's "mcp add" line, curl, the mcp-remote bridge, install links
+// and the registry's server.json. It runs no shell and expands nothing.
+package snippet
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// Entry is one server that a text offers.
+type Entry struct {
+	// Name is as written, and may be empty.
+	Name   string
+	Server store.Server
+	// Linked is true if it came in a link.
+	Linked bool
+	// Config stands instead of Server: the JSON of an entry, or a map of them.
+	Config []byte
+	// Asks describes each ${input:id} that is left in a value.
+	Asks map[string]string
+	// Notes are sentences about what could not be carried over.
+	Notes []string
+	Line  int
+}
+
+// Read finds every command line and link in text that offers a server. The
+// error, a *syntax.Error, is about the first that could not be read; the
+// others are returned all the same.
+func Read(text string) (entries []Entry, recognised bool, err error) {
+	keep := func(e Entry, line int, why error) {
+		if why == nil {
+			e.Line = line
+			entries = append(entries, e)
+		} else if err == nil {
+			err = &syntax.Error{Line: line, Why: why.Error()}
+		}
+	}
+	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	set := map[string]string{}
+	for at := 0; at < len(lines); {
+		c := split(lines[at:])
+		offers := false
+		for _, words := range c.commands {
+			words = skipPrefixes(words, set)
+			if e, ok, why := readCommand(words); ok {
+				e.fill(set, c.asks)
+				keep(e, at+1, cmp.Or(c.err, why))
+				offers = true
+			}
+		}
+		if offers {
+			at += c.lines
+			continue
+		}
+		for _, link := range findLinks(lines[at]) {
+			e, why := link.read()
+			keep(e, at+1, why)
+		}
+		// An apostrophe in prose must not swallow the lines that follow.
+		at++
+	}
+	return entries, len(entries) > 0 || err != nil, err
+}
+
+func readCommand(words []string) (e Entry, ok bool, err error) {
+	if len(words) < 2 {
+		return e, false, nil
+	}
+	tool := program(words[0])
+	g, adds := grammars()[tool]
+	switch {
+	case adds && len(words) > 2 && words[1] == "mcp" && words[2] == "add":
+		e, err = g.read(words[3:])
+	case adds && len(words) > 2 && words[1] == "mcp" && words[2] == "add-json":
+		e, err = g.readJSON(words[3:])
+	case tool == "curl":
+		return readCurl(words[1:])
+	case isEditor(tool):
+		return readEditor(words[1:])
+	default:
+		e.Server, ok = Unbridge(store.Server{Command: words})
+		return e, ok, nil
+	}
+	return e, true, err
+}
+
+// program is a command's name without its folder or Windows extension.
+func program(word string) string {
+	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
+}
+
+// skipPrefixes drops prompts and assignments, and records the latter in set.
+func skipPrefixes(words []string, set map[string]string) []string {
+	for ; len(words) > 0; words = words[1:] {
+		if len(words) == 3 && words[1] == "=" { // $env:NAME = "value"
+			words = []string{words[0] + "=" + words[2]}
+		}
+		name, value, assigns := strings.Cut(words[0], "=")
+		name = strings.TrimSuffix(strings.TrimPrefix(name, "${"), "}")
+		switch {
+		case assigns && isName(name):
+			set[name] = value
+		case !isPrefix(words[0]):
+			return words
+		}
+	}
+	return nil
+}
+
+func isPrefix(word string) bool {
+	switch word {
+	case "$", "%", ">", "❯", "PS", "export", "set", "env", "sudo":
+		return true
+	}
+	return strings.HasSuffix(word, ">")
+}
+
+// fill puts in what the text itself assigned, and describes what is left to ask.
+func (e *Entry) fill(set, asks map[string]string) {
+	e.Server = rewrite(e.Server, func(value string) string {
+		value = substitute(value, set)
+		for id, description := range asks {
+			if strings.Contains(value, input(id)) {
+				e.ask(id, description)
+			}
+		}
+		return value
+	})
+}
+
+func (e *Entry) ask(id, description string) string {
+	put(&e.Asks, id, description)
+	return input(id)
+}
+
+func input(id string) string { return "${input:" + id + "}" }
+
+func put(m *map[string]string, name, value string) {
+	if *m == nil {
+		*m = map[string]string{}
+	}
+	(*m)[name] = value
+}
+
+// substitute replaces each ${NAME} that values has, once.
+func substitute(text string, values map[string]string) string {
+	return replaceNames(text, "${", func(name string) (string, bool) {
+		value, ok := values[name]
+		return value, ok
+	})
+}
+
+func replaceNames(text, open string, lookup func(string) (string, bool)) string {
+	parts := strings.Split(text, open)
+	for i, part := range parts[1:] {
+		parts[i+1] = open + part
+		if name, rest, closed := strings.Cut(part, "}"); closed {
+			if value, ok := lookup(name); ok {
+				parts[i+1] = value + rest
+			}
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// rewrite applies change to every value that may hold a reference.
+func rewrite(s store.Server, change func(string) string) store.Server {
+	s = s.Clone()
+	for _, value := range []*string{&s.URL, &s.Bearer, &s.Basic, &s.OAuth.ClientID, &s.OAuth.ClientSecret} {
+		*value = change(*value)
+	}
+	for i, word := range s.Command {
+		s.Command[i] = change(word)
+	}
+	for _, m := range []map[string]string{s.Headers, s.Env} {
+		for name, value := range m {
+			m[name] = change(value)
+		}
+	}
+	return s
+}
+
+func isURL(word string) bool {
+	word = strings.ToLower(word)
+	return strings.HasPrefix(word, "http://") || strings.HasPrefix(word, "https://")
+}
+
+var errNoTarget = errors.New("It names neither a URL nor a command.")

@@ -76,7 +76,9 @@ func (g grammar) parse(words []string) (e Entry, err error) {
 		}
 		var known bool
 		if words, known, err = flags(g).take(&e, words); known {
-			last = word
+			if last = word; word == "--client-secret" { // the tool would prompt for it
+				s.OAuth.ClientSecret = e.ask("client-secret", "The OAuth client's secret")
+			}
 			continue
 		}
 		name, _, assigns := strings.Cut(word, "=")
@@ -127,7 +129,7 @@ func wholeLine(command []string) []string {
 	if !spaced || strings.ContainsAny(first, `/\`) {
 		return command
 	}
-	if s := split(command); s.err == nil && len(s.commands) == 1 {
+	if s := split(command, 0); s.err == nil && len(s.commands) == 1 {
 		return s.commands[0]
 	}
 	return command
@@ -140,7 +142,7 @@ func (g grammar) readJSON(words []string) (e Entry, err error) {
 			continue
 		}
 		if strings.HasPrefix(strings.TrimSpace(words[0]), "{") {
-			e.Config = []byte(words[0])
+			e.Config = []byte(unescapeQuotes(words[0]))
 		} else if e.Name == "" {
 			e.Name = words[0]
 		}
@@ -150,6 +152,15 @@ func (g grammar) readJSON(words []string) (e Entry, err error) {
 		err = errors.New("It has no JSON after the name.")
 	}
 	return e, err
+}
+
+// unescapeQuotes undoes the backslashes that Windows PowerShell needs even
+// within single quotes.
+func unescapeQuotes(object string) string {
+	if strings.HasPrefix(object, `{\"`) {
+		return strings.ReplaceAll(object, `\"`, `"`)
+	}
+	return object
 }
 
 func isEditor(tool string) bool {
@@ -162,7 +173,7 @@ func readEditor(words []string) (e Entry, ok bool, err error) {
 			if !joined && i+1 < len(words) {
 				value = words[i+1]
 			}
-			e, err = unpack("", value)
+			e, err = unpack("", unescapeQuotes(value))
 			return e, true, err
 		}
 	}

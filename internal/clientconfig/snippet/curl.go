@@ -55,6 +55,9 @@ func readCurl(words []string) (e Entry, ok bool, err error) {
 	}
 	maps.DeleteFunc(e.Server.Headers, func(name, value string) bool { return value == "" || isNoise(strings.ToLower(name)) })
 	if err == nil && e.Server.URL == "" {
+		if len(e.Server.Headers) == 0 { // prose about curl
+			return e, false, nil
+		}
 		err = errors.New("This curl command has no URL.")
 	}
 	return e, true, err

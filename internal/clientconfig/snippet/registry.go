@@ -110,6 +110,9 @@ func (e *Entry) arguments(list *syntax.Node) (words []string) {
 		case value == "":
 		case text(n, "type") != "named" || name == "":
 			words = append(words, value)
+		case text(n, "format") == "boolean" && value == "false":
+		case text(n, "format") == "boolean" && value == "true":
+			words = append(words, name)
 		default:
 			words = append(words, name, value)
 		}

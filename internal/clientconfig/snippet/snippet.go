@@ -5,6 +5,7 @@ package snippet
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -41,14 +42,15 @@ func Read(text string) (entries []Entry, recognised bool, err error) {
 		}
 	}
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	set := map[string]string{}
+	set, outputs := map[string]string{}, 0
 	for at := 0; at < len(lines); {
-		c := split(lines[at:])
+		c := split(lines[at:], outputs)
+		outputs = c.outputs
 		offers := false
 		for _, words := range c.commands {
 			words = skipPrefixes(words, set)
 			if e, ok, why := readCommand(words); ok {
-				e.fill(set, c.asks)
+				e.fill(set)
 				keep(e, at+1, cmp.Or(c.err, why))
 				offers = true
 			}
@@ -115,23 +117,28 @@ func skipPrefixes(words []string, set map[string]string) []string {
 
 func isPrefix(word string) bool {
 	switch word {
-	case "$", "%", ">", "❯", "PS", "export", "set", "env", "sudo":
+	case "%", "❯", "PS", "export", "set", "env", "sudo":
 		return true
 	}
-	return strings.HasSuffix(word, ">")
+	return strings.HasSuffix(word, ">") || strings.HasSuffix(word, "$")
 }
 
 // fill puts in what the text itself assigned, and describes what is left to ask.
-func (e *Entry) fill(set, asks map[string]string) {
-	e.Server = rewrite(e.Server, func(value string) string {
-		value = substitute(value, set)
-		for id, description := range asks {
-			if strings.Contains(value, input(id)) {
-				e.ask(id, description)
-			}
-		}
-		return value
-	})
+func (e *Entry) fill(set map[string]string) {
+	note := func(value string) string {
+		return replaceNames(value, "${input:"+outputID, func(n string) (string, bool) {
+			return e.ask(outputID+n, "What the command in $(…) prints"), true
+		})
+	}
+	e.Server = rewrite(e.Server, func(value string) string { return note(substitute(value, set)) })
+	if e.Config == nil {
+		return
+	}
+	e.Config = []byte(note(replaceNames(string(e.Config), "${", func(name string) (string, bool) {
+		value, ok := set[name]
+		quoted, _ := json.Marshal(value) // a string always marshals
+		return string(quoted[1 : len(quoted)-1]), ok
+	})))
 }
 
 func (e *Entry) ask(id, description string) string {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+	"github.com/mcpknock/mcpknock/store"
 )
 
 func show(entries []Entry) string {
@@ -19,18 +20,28 @@ func show(entries []Entry) string {
 }
 
 var shapes = map[string]string{
-	"$ claude mcp add -t http n https://h/m \\\n -H \"K: \"$T # c":                       "n https://h/m map[K:${T}]",
-	"It's easy:\nclaude mcp add n -e A=1 B=$(x y) npx -y p --scope user":                 "n npx|-y|p map[A:1 B:${input:output-1}]",
-	"export T=k\ncodex mcp add n --url=https://h --bearer-token-env-var T":               "n https://h k",
-	"PS> gemini mcp add n https://h `\n -H “K: $env:T”":                                  "n https://h map[K:${T}]",
-	`droid mcp add n "npx -y p"`:                                                         "n npx|-y|p",
-	`hermes mcp add n --command npx --args -y p`:                                         "n npx|-y|p",
-	`curl https://h -sH $'K: a\u0021' -H 'sec-ch-ua: x' -u a:b -d '{}' | jq`:             "https://h map[K:a!] a:b",
-	`A=k cmd /c npx -y mcp-remote@latest https://h --header K:${A}`:                      "https://h map[K:k]",
-	`[a](https://cursor.com/install-mcp?name=n&config=eyJjb21tYW5kIjoiYSBiIn0%3D)`:       `n {"args":["b"],"command":"a"}`,
-	`https://vscode.dev/redirect?url=vscode%3Amcp%2Finstall%3F%257B%2522url%2522:1%257D`: `{"url":1}`,
-	`goose://extension?cmd=npx&arg=p&id=n`:                                               "n npx|p",
-	"npx -y p\nhttps://h/mcp\ncurl -fsSL https://h/i | sh":                               "",
+	`me@box:~$ claude mcp add n https://h \ -H "K: v" "L: w"`:                                  "n https://h map[K:v L:w]",
+	`claude mcp add n -e K=<your key> -- docker run -e K -s user i`:                            "n docker|run|-e|K|-s|user|i map[K:<your key>]",
+	`claude mcp add n C:\bin\s.exe --port 1`:                                                   `n C:\bin\s.exe|--port|1`,
+	"$env:T = 'a\"b'\nclaude mcp add-json n '{\"k\":\"'\"$T\"'\"}' -s user":                    `n {"k":"a\"b"}`,
+	`code --add-mcp '{\"name\":\"n\"}'`:                                                        `n {"name":"n"}`,
+	"amp mcp add a --header K=v https://h && amp mcp add b -- p":                               "a https://h map[K:v]; b p",
+	"curl ^\"https://h^\" ^\n -H ^\"K: v^\" ^\n -H ^\"Accept: */*^\"":                          "https://h map[K:v]",
+	`<a href="https://kiro.dev/launch/mcp/add?name=n&amp;config=%7B%22url%22%3A%22a+b%22%7D">`: `n {"url":"a+b"}`,
+	`vscode:mcp/install?{"name":"n","config":{"url":"u"}}`:                                     `n {"url":"u"}`,
+	"curl works too\nnpx mcp-remote https://h --header-file f":                                 "",
+	"$ claude mcp add -t http n https://h/m \\\n -H \"K: \"$T # c":                             "n https://h/m map[K:${T}]",
+	"It's easy:\nclaude mcp add n -e A=1 B=$(x y) npx -y p --scope user":                       "n npx|-y|p map[A:1 B:${input:output-1}]",
+	"export T=k\ncodex mcp add n --url=https://h --bearer-token-env-var T":                     "n https://h k",
+	"PS> gemini mcp add n https://h `\n -H “K: $env:T”":                                        "n https://h map[K:${T}]",
+	`droid mcp add n "npx -y p"`:                                                               "n npx|-y|p",
+	`hermes mcp add n --command npx --args -y p`:                                               "n npx|-y|p",
+	`curl https://h -sH $'K: a\u0021' -H 'sec-ch-ua: x' -u a:b -d '{}' | jq`:                   "https://h map[K:a!] a:b",
+	`A=k cmd /c npx -y mcp-remote@latest https://h --header K:${A}`:                            "https://h map[K:k]",
+	`[a](https://cursor.com/install-mcp?name=n&config=eyJjb21tYW5kIjoiYSBiIn0%3D)`:             `n {"args":["b"],"command":"a"}`,
+	`https://vscode.dev/redirect?url=vscode%3Amcp%2Finstall%3F%257B%2522url%2522:1%257D`:       `{"url":1}`,
+	`goose://extension?cmd=npx&arg=p&id=n`:                                                     "n npx|p",
+	"npx -y p\nhttps://h/mcp\ncurl -fsSL https://h/i | sh":                                     "",
 }
 
 func TestEveryShapeIsRead(t *testing.T) {
@@ -59,6 +70,32 @@ func TestRegistryChoicesComeBestFirst(t *testing.T) {
 	if got := show(entries); err != nil || got != "n https://eu/m; n npx|-y|@s/p@1; n docker|run|-i|--rm|-e|K|i map[K:${input:K}]" {
 		t.Error(got, err)
 	}
+}
+
+func TestWhatAShellWouldSupplyIsAsked(t *testing.T) {
+	entries, _, _ := Read("export A=$(x)\nclaude mcp add n https://h -H K:$A$(y) --client-id c --client-secret --callback-port 81")
+	if len(entries) != 1 || len(entries[0].Asks) != 3 || entries[0].Line != 2 || entries[0].Server.OAuth.CallbackPort != 81 {
+		t.Errorf("%+v", entries)
+	}
+}
+
+func TestABridgeKeepsItsOAuthClientAndTransport(t *testing.T) {
+	got, ok := Unbridge(store.Server{Env: map[string]string{"C": "c"}, Command: strings.Fields(
+		`npx -p mcp-remote@1 mcp-remote https://h 81 --allow-http --transport sse-only --resource r --static-oauth-client-info {"client_id":"${C}"}`)})
+	want := store.Server{URL: "https://h", Transport: "sse", OAuth: store.OAuth{ClientID: "c", Resource: "r", CallbackPort: 81}}
+	if !ok || !got.Equal(want) {
+		t.Errorf("%+v", got)
+	}
+}
+
+func FuzzRegistry(f *testing.F) {
+	f.Add(`{"name":"n","remotes":[{"url":"{a}{"}],"packages":[{"registryType":"nuget","identifier":"i","packageArguments":[{"isRequired":true}]}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		root, _ := syntax.Parse([]byte(text), syntax.JSON)
+		if entries, ok := Registry(root); !ok && len(entries) > 0 {
+			t.Error("entries from a text that is no registry file")
+		}
+	})
 }
 
 func FuzzRead(f *testing.F) {

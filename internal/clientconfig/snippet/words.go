@@ -10,10 +10,13 @@ import (
 // read in linear time.
 const maxLines = 100
 
+// outputID begins the id of the input that stands for a $(…).
+const outputID = "output-"
+
 // splitter cuts one logical line into words, as sh, PowerShell or cmd would.
 type splitter struct {
 	commands [][]string
-	asks     map[string]string
+	outputs  int // how many $(…) the whole text has had so far
 	lines    int
 	err      error
 
@@ -24,8 +27,8 @@ type splitter struct {
 	started bool
 }
 
-func split(lines []string) *splitter {
-	s := &splitter{more: lines[:min(len(lines), maxLines)]}
+func split(lines []string, outputs int) *splitter {
+	s := &splitter{outputs: outputs, more: lines[:min(len(lines), maxLines)]}
 	s.nextLine()
 	for s.rest != "" {
 		s.step()
@@ -96,6 +99,7 @@ func (s *splitter) step() {
 	switch c := s.rest[0]; {
 	case strings.IndexByte("\\`^", c) >= 0 && strings.TrimLeft(s.rest[1:], " \t") == "":
 		s.nextLine()
+	case !s.started && s.eat(`\ `, "` ", "^ "): // a continued line whose line end was lost
 	case s.eat(" ", "\t", "\u00a0"):
 		s.endWord()
 	case !s.started && c == '#':
@@ -201,12 +205,11 @@ func (s *splitter) substitution() {
 		s.rest, s.err = "", errors.New("A $( in this command is never closed.")
 		return
 	}
-	id := "output-" + strconv.Itoa(len(s.asks)+1)
 	if s.rest[:end] == "pwd" {
 		s.add("${PWD}")
 	} else {
-		put(&s.asks, id, "What the command in $(…) prints")
-		s.add(input(id))
+		s.outputs++
+		s.add(input(outputID + strconv.Itoa(s.outputs)))
 	}
 	s.rest = s.rest[end+1:]
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,6 +31,7 @@ func TestMain(m *testing.M) {
 //	asked PATH N            check how many requests that issuer has received
 //	answer NAME METHOD FILE make FILE the result of a method
 //	calls NAME N            check how many tool calls it has received
+//	fill FILE...            replace each @NAME@ in the files with that variable
 //	exits CODE COMMAND...   run a command, check its exit code, and that nothing leaked
 //	json PATH=VALUE...      check that stdout is one JSON value with these fields
 //	holding TEXT [FILE...]  check that just these files of the store contain TEXT
@@ -54,15 +56,18 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve": serve, "gate": gate, "answer": answer, "calls": calls, "protect": protect, "asked": asked,
-			"exits": exits, "json": checkJSON, "holding": holding,
+			"exits": exits, "json": checkJSON, "holding": holding, "fill": fill,
 		},
 	})
 }
 
-// isolated keeps the program away from the real store and keychain.
+// isolated keeps the program away from the real store, keychain and clients' files.
 func isolated(home string) []string {
-	// The race detector otherwise sleeps for a second as each process exits.
-	return []string{"MCPKNOCK_HOME=" + home, "MCPKNOCK_SECRETS=file", "GORACE=atexit_sleep_ms=0"}
+	user := filepath.Join(filepath.Dir(home), "user")
+	return []string{
+		"MCPKNOCK_HOME=" + home, "MCPKNOCK_SECRETS=file", "HOME=" + user, "USERPROFILE=" + user,
+		"GORACE=atexit_sleep_ms=0", // the race detector otherwise sleeps for a second as each process exits
+	}
 }
 
 type worldKey struct{}
@@ -136,6 +141,15 @@ func answer(ts *testscript.TestScript, _ bool, args []string) {
 func calls(ts *testscript.TestScript, _ bool, args []string) {
 	if got := worldOf(ts).servers[args[0]].Calls(); strconv.Itoa(got) != args[1] {
 		ts.Fatalf("%s received %d calls, want %s", args[0], got, args[1])
+	}
+}
+
+func fill(ts *testscript.TestScript, _ bool, files []string) {
+	for _, file := range files {
+		text := regexp.MustCompile(`@[A-Z_]+@`).ReplaceAllStringFunc(ts.ReadFile(file), func(mark string) string {
+			return filepath.ToSlash(ts.Getenv(strings.Trim(mark, "@")))
+		})
+		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(text), 0o600))
 	}
 }
 

@@ -24,15 +24,25 @@ const (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var given settings
+	var (
+		given        settings
+		clients, yes bool
+	)
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Probe every stored server at once",
 		Long: `Probe every stored server at once. No tool is called. The exit code is 0 if all
-of them work, or else that of the first, by name, that does not.`,
-		Example: "mcpknock doctor\nmcpknock doctor --timeout 3s --json",
+of them work, or else that of the first, by name, that does not.
+
+With --clients, it checks the entries in other clients' files instead, and
+stores nothing. It also points out keys in plain text, and fields that a client
+ignores without a word. Their commands are started only with --yes.`,
+		Example: "mcpknock doctor\nmcpknock doctor --timeout 3s --json\nmcpknock doctor --clients",
 		Args:    takes(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if clients {
+				return a.doctorClients(cmd.Context(), given, yes)
+			}
 			g, servers, err := a.everyServer()
 			if err != nil {
 				return err
@@ -47,16 +57,24 @@ of them work, or else that of the first, by name, that does not.`,
 			return a.doctor(cmd.Context(), g, servers)
 		},
 	}
+	cmd.Flags().BoolVar(&clients, "clients", false, "Check the servers in other clients' files")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "With --clients, also start their commands")
 	given.register(cmd, "Connection", timeoutSetting())
 	a.jsonFlag(cmd)
 	return cmd
 }
 
+// probedAt is the report on the server at an index.
+type probedAt struct {
+	index  int
+	report probe.Report
+}
+
 // probeAll sends one report for each server, as each probe ends.
-func probeAll(ctx context.Context, g *gateway.Gateway, servers []store.Server) <-chan probe.Report {
-	reports := make(chan probe.Report, len(servers))
+func probeAll(ctx context.Context, g *gateway.Gateway, servers []store.Server) <-chan probedAt {
+	reports := make(chan probedAt, len(servers))
 	urls, commands := make(chan struct{}, urlsAtOnce), make(chan struct{}, commandsAtOnce)
-	for _, s := range servers {
+	for i, s := range servers {
 		slots := urls
 		if len(s.Command) > 0 {
 			slots = commands
@@ -64,7 +82,7 @@ func probeAll(ctx context.Context, g *gateway.Gateway, servers []store.Server) <
 		go func() {
 			slots <- struct{}{}
 			defer func() { <-slots }()
-			reports <- probeInTurn(ctx, g, s)
+			reports <- probedAt{i, probeInTurn(ctx, g, s)}
 		}()
 	}
 	return reports
@@ -87,7 +105,7 @@ func (a *app) doctor(ctx context.Context, g *gateway.Gateway, servers []store.Se
 	var reports []probe.Report
 	for coming := probeAll(ctx, g, servers); len(reports) < len(servers); {
 		pr := a.startProgress("Waiting for " + count(len(servers)-len(reports), "server"))
-		report := <-coming
+		report := (<-coming).report
 		pr.stop()
 		if reports = append(reports, report); live {
 			a.out.checkup(report, width)
@@ -118,6 +136,14 @@ func (a *app) doctor(ctx context.Context, g *gateway.Gateway, servers []store.Se
 
 // checkup prints one server's line, and under it whatever needs attention.
 func (p *printer) checkup(r probe.Report, nameWidth int) {
+	p.health(r, nameWidth)
+	if len(r.Warnings) > 0 {
+		p.advice([]string{"It has " + count(len(r.Warnings), "warning") + ": mcpknock probe " + r.Name})
+	}
+}
+
+// health prints one server's line, and why it fails if it does.
+func (p *printer) health(r probe.Report, nameWidth int) {
 	const stateWidth = 14
 	line := pad(p.bold(cell(r.Name)), nameWidth) + gap + pad(p.state(string(r.Class)), stateWidth) + gap + p.faint(fmt.Sprintf("%7s", tookMS(r.MS)))
 	if r.OK() && r.Counts != nil {
@@ -128,8 +154,5 @@ func (p *printer) checkup(r probe.Report, nameWidth int) {
 		p.paragraph(gap, r.Summary)
 		p.quote(r.Stderr)
 		p.advice(unsaid(r.Summary, r.Next))
-	}
-	if len(r.Warnings) > 0 {
-		p.advice([]string{"It has " + count(len(r.Warnings), "warning") + ": mcpknock probe " + r.Name})
 	}
 }

@@ -70,6 +70,9 @@ func (a *app) edit(cmd *cobra.Command, args []string, e *edits) error {
 	if strings.Contains(old.Masked().URL, redact.Mask) && !strings.Contains(s.Masked().URL, redact.Mask) {
 		a.err.warning("The old URL held a secret and the new one has none. If it needs one: mcpknock auth " + s.Name)
 	}
+	if s.Name != old.Name {
+		defer a.tellStillInstalled(old.Name, s.Name)
+	}
 	if a.json {
 		a.out.json(viewOf(g, s))
 		return nil

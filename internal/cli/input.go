@@ -96,9 +96,12 @@ func (a *app) readSecret(ctx context.Context, label string) (string, error) {
 	return await(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
 }
 
+// canAsk reports whether there is a person to put a question to.
+func (a *app) canAsk() bool { return a.in.terminal && a.err.terminal && !a.json }
+
 // confirm asks a yes-or-no question. With nobody to ask, the answer is no.
 func (a *app) confirm(ctx context.Context, question string) (bool, error) {
-	if !a.in.terminal || !a.err.terminal || a.json {
+	if !a.canAsk() {
 		return false, nil
 	}
 	a.err.print(a.err.accent("?") + " " + a.err.bold(cell(question)) + a.err.faint(" [y/N] "))

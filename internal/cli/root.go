@@ -23,6 +23,7 @@ func (a *app) commands() []commandGroup {
 			a.probeCommand(), a.doctorCommand(), a.toolsCommand(), a.callCommand(), a.resourcesCommand(), a.promptsCommand(),
 		}},
 		{"Breaker", []*cobra.Command{a.statusCommand(), a.watchCommand(), a.logCommand(), a.resetCommand(), a.proxyCommand()}},
+		{"Other clients", []*cobra.Command{a.importCommand(), a.installCommand(), a.uninstallCommand()}},
 		{"More", []*cobra.Command{a.demoCommand(), a.completionCommand(), a.versionCommand()}},
 	}
 }

@@ -124,7 +124,7 @@ func (a *app) everyServer() (*gateway.Gateway, []store.Server, error) {
 
 func (a *app) nothingStored() {
 	a.err.line("No servers are stored yet.")
-	a.err.advice([]string{"Add one: mcpknock add", "Or look around first: mcpknock demo"})
+	a.err.advice([]string{"Add one: mcpknock add", "Or take those of your other clients: mcpknock import", "Or look around first: mcpknock demo"})
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -216,6 +216,7 @@ func (a *app) removeCommand() *cobra.Command {
 			} else {
 				a.out.success(sentence)
 			}
+			a.tellStillInstalled(s.Name, "")
 			return nil
 		},
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/mcpknock/mcpknock/internal/content"
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/redact"
 )
@@ -19,8 +19,6 @@ const (
 	wireIndent = gap + gap
 	// wireWidth is what JSON is laid out for when there is no terminal to ask.
 	wireWidth = 100
-	// deepestJSON bounds the indentation, and the work that nesting can cause.
-	deepestJSON = 12
 )
 
 // exchanges prints what was sent and received. It must already be masked.
@@ -68,11 +66,14 @@ func (p *printer) wireBody(body string) {
 	body = strings.TrimSpace(redact.Clean(body))
 	room := cmp.Or(p.width, wireWidth) - len(wireIndent+"| ")
 	lay := func(lead, text string) []string {
-		var compact bytes.Buffer
-		if json.Compact(&compact, []byte(text)) != nil {
+		if !json.Valid([]byte(text)) {
 			return nil
 		}
-		return layJSON(lead, compact.Bytes(), "", room, 0)
+		var lines []string
+		for depth, line := range content.JSONLines(text, room-len(lead)) {
+			lines, lead = append(lines, lead+strings.Repeat(gap, depth)+string(line)), ""
+		}
+		return lines
 	}
 	lines := lay("", body)
 	if lines == nil {
@@ -92,34 +93,6 @@ func (p *printer) wireBody(body string) {
 			p.line(strings.TrimRight(wireIndent+p.faint("│")+" "+part, " "))
 		}
 	}
-}
-
-// layJSON puts a compact value between lead and trail. It opens up only the
-// objects and arrays that do not fit, and changes no order, number or escape.
-func layJSON(lead string, value []byte, trail string, room, depth int) []string {
-	indent := strings.Repeat(gap, depth)
-	whole := indent + lead + string(value) + trail
-	if value[0] != '{' && value[0] != '[' || len(value) == len("{}") || depth == deepestJSON || ansi.StringWidth(whole) <= room {
-		return []string{whole}
-	}
-	lines := []string{indent + lead + string(value[0])}
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	// The value is valid, so decoding it cannot fail.
-	for _, _ = decoder.Token(); decoder.More(); {
-		name := ""
-		if start := decoder.InputOffset(); value[0] == '{' {
-			_, _ = decoder.Token()
-			name = strings.TrimPrefix(string(value[start:decoder.InputOffset()]), ",") + ": "
-		}
-		var member json.RawMessage
-		_ = decoder.Decode(&member)
-		comma := ""
-		if decoder.More() {
-			comma = ","
-		}
-		lines = append(lines, layJSON(name, member, comma, room, depth+1)...)
-	}
-	return append(lines, indent+string(value[len(value)-1])+trail)
 }
 
 // wireLine is text on one line, uncut: the journal and the tape have capped it.

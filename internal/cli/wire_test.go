@@ -19,12 +19,12 @@ func TestTheWireOpensOnlyWhatDoesNotFitAndStaysText(t *testing.T) {
     Authorization: Bearer ••••
     │ {
     │   "id": 9007199254740993,
-    │   "params": {"z":[1,2],"a":{}},
+    │   "params": {"z": [1, 2], "a": {}},
     │   "m\u00e9": "x"
     │ }
   ← 403 Forbidden  12 ms
     │ event: no
-    │ data: {"a":1}
+    │ data: {"a": 1}
   → GET https://example.com/mcp
   ← no reply  <1 ms
   ← stdio

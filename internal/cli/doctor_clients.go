@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// classUnknown is the class of an entry that was left alone.
+const classUnknown probe.Class = "unknown"
+
+// clientCheck is the report on one entry in a client's file, or on the file.
+type clientCheck struct {
+	reportJSON
+	source
+	Probed bool     `json:"probed"`
+	Flags  []string `json:"flags"`
+}
+
+func (c clientCheck) failed() bool { return !c.OK() && c.Class != classUnknown }
+
+func (a *app) doctorClients(ctx context.Context, given settings, startCommands bool) error {
+	g, err := a.gateway()
+	if err != nil {
+		return err
+	}
+	found := clientconfig.Discover(clientconfig.SystemEnv())
+	var (
+		checks  []clientCheck
+		servers []store.Server
+		at      []int
+	)
+	for i, e := range found.Entries {
+		s, report := examine(g, e, startCommands)
+		if report.Class == "" {
+			given.apply(&s)
+			servers, at = append(servers, s), append(at, i)
+		}
+		report.Name = cmp.Or(e.Name, e.Original)
+		checks = append(checks, clientCheck{jsonOf(report), sourceOf(e), false, orEmpty(e.Flags)})
+	}
+	for coming, left := probeAll(ctx, g, servers), len(servers); left > 0; left-- {
+		pr := a.startProgress("Waiting for " + count(left, "server"))
+		done := <-coming
+		pr.stop()
+		check := &checks[at[done.index]]
+		done.report.Next = inPlaceAdvice(done.report, check.source)
+		check.reportJSON, check.Probed = jsonOf(done.report), true
+	}
+	for _, p := range found.Problems {
+		where := source{File: p.File, Line: p.Line}
+		report := flawed(p.Why, where)
+		report.Name = filepath.Base(p.File)
+		checks = append(checks, clientCheck{jsonOf(report), where, false, []string{}})
+	}
+	slices.SortStableFunc(checks, func(x, y clientCheck) int { return cmp.Compare(x.File, y.File) })
+	a.printChecks(checks)
+	if i := slices.IndexFunc(checks, clientCheck.failed); i >= 0 {
+		return exitFor(checks[i].Report)
+	}
+	return nil
+}
+
+// examine returns the server to probe, or else a report that says why there is none.
+func examine(g *gateway.Gateway, e clientconfig.Entry, startCommands bool) (store.Server, probe.Report) {
+	leave := func(why string, next ...string) (store.Server, probe.Report) {
+		return store.Server{}, probe.Report{Class: classUnknown, Summary: why, Next: next}
+	}
+	switch {
+	case e.Skip != "":
+		return leave(asSentence(e.Skip))
+	case e.Problem != "":
+		return store.Server{}, flawed(e.Problem, sourceOf(e))
+	case e.Disabled:
+		return leave("Its client has it switched off.")
+	case len(e.Questions) > 0:
+		return leave(blanks(e), "Store it, and be asked: "+importLine(e.File))
+	case len(e.Server.Command) > 0 && !startCommands:
+		return leave("It would start "+wholeCommand(e.Server), "Allow that: mcpknock doctor --clients --yes")
+	}
+	s, err := gateway.Tidy(e.Server)
+	if s.Name = e.Name; err != nil {
+		report := g.Report(s, fault.From(err))
+		report.Next = []string{correctIt(sourceOf(e))}
+		return s, report
+	}
+	return s, probe.Report{}
+}
+
+func flawed(why string, where source) probe.Report {
+	return probe.Report{
+		Class: probe.Class(fault.Local), Cause: probe.Cause(fault.LocalFile),
+		Summary: asSentence(why), Next: []string{correctIt(where)},
+	}
+}
+
+func correctIt(where source) string { return "Correct it in " + where.place() + "." }
+
+func importLine(file string) string { return "mcpknock import " + fault.Quote(file) }
+
+// inPlaceAdvice fits a probe's advice to an entry in a file, which none of our
+// commands or flags can change, and whose key a command line would not carry.
+func inPlaceAdvice(r probe.Report, where source) []string {
+	if r.OK() {
+		return nil
+	}
+	next := slices.DeleteFunc(slices.Clone(r.Next), func(step string) bool {
+		return strings.Contains(step, ": mcpknock ") || strings.Contains(step, " --")
+	})
+	signsIn := slices.ContainsFunc(r.AuthMethods, func(m probe.AuthMethod) bool { return m.Kind == "oauth" })
+	switch {
+	case r.Suggestion != "":
+		next = append(next, "It answers at "+r.Suggestion+" instead. "+correctIt(where))
+	case signsIn && r.Cause == probe.CauseCredentialMissing:
+		next = append(next, "Its client may hold a sign-in of its own, which is not in the file.")
+	case r.Class == probe.ClassAuth && r.Cause != probe.CauseCredentialUnset:
+		next = append(next, "Its credential belongs in "+where.place()+".")
+	}
+	return append(next, "Store it, to work on it here: "+importLine(where.File))
+}
+
+func (a *app) printChecks(checks []clientCheck) {
+	if a.json {
+		a.out.json(orEmpty(checks))
+		return
+	}
+	if len(checks) == 0 {
+		a.err.line(noClientServers)
+		return
+	}
+	width, ok, left := 0, 0, 0
+	for _, c := range checks {
+		width = max(width, len(cell(c.Name)))
+	}
+	for i, c := range checks {
+		if i == 0 || c.File != checks[i-1].File {
+			a.out.fileHeading(c.source, i > 0)
+		}
+		if c.OK() {
+			ok++
+		} else if !c.failed() {
+			left++
+		}
+		a.out.clientCheck(c, width)
+	}
+	total := fmt.Sprintf("\n%d ok, %d failing", ok, len(checks)-ok-left)
+	if left > 0 {
+		total += fmt.Sprintf(", %d not probed", left)
+	}
+	a.out.line(total + ".")
+}
+
+func (p *printer) fileHeading(where source, spaced bool) {
+	if spaced {
+		p.line("")
+	}
+	heading := p.faint(cell(where.File))
+	if client, err := clientconfig.Find(where.Client); err == nil {
+		heading = p.accent(client.Title) + gap + heading
+	}
+	p.line(heading)
+}
+
+func (p *printer) clientCheck(c clientCheck, nameWidth int) {
+	if c.Probed {
+		p.health(c.Report, nameWidth)
+	} else {
+		state := p.faint("· not probed")
+		if c.failed() {
+			state = p.tinted(colours().Bad, cross+" cannot be used")
+		}
+		p.line(pad(p.bold(cell(c.Name)), nameWidth) + gap + state)
+		p.paragraph(gap, c.Summary)
+		p.advice(c.Next)
+	}
+	notes := slices.Clone(c.Flags)
+	for _, w := range c.Warnings {
+		notes = append(notes, w.Message)
+	}
+	for _, note := range notes {
+		p.paragraph(gap+p.tinted(colours().Warn, "!")+" ", note)
+	}
+}

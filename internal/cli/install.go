@@ -1,0 +1,266 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
+	"github.com/mcpknock/mcpknock/internal/clientconfig/install"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// installFlags are the flags of install and uninstall.
+type installFlags struct {
+	client               string
+	project, dryRun, yes bool
+}
+
+func (a *app) registerInstall(cmd *cobra.Command, f *installFlags, yesUsage string) {
+	cmd.Long += "\n\n" + fold("The clients are "+strings.Join(clientIDs(clientconfig.Clients()), ", ")+".", 80)
+	textFlag(cmd, &f.client, "client", "CLIENT", "The client whose file is changed")
+	cmd.Flags().BoolVar(&f.project, "project", false, "Change this folder's file, not the user-wide one")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "Show the change, and write nothing")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, yesUsage)
+	a.jsonFlag(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("client", completeClient) // the flag exists
+}
+
+func (a *app) installCommand() *cobra.Command {
+	var f installFlags
+	cmd := &cobra.Command{
+		Use:   "install NAME --client CLIENT",
+		Short: "Route a client through the proxy",
+		Long: `Write an entry that runs "mcpknock proxy NAME" into a client's config. It holds
+no secret. Every other byte of the file is kept, and so is a backup. An entry of
+that name that reaches the server directly is replaced only if you confirm.`,
+		Example: `mcpknock install notes --client claude-code
+mcpknock install notes --client vscode --project --dry-run`,
+		Args:              takes(1, aName),
+		ValidArgsFunction: a.completeServer,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := f.request(cmd)
+			if err != nil {
+				return err
+			}
+			if _, r.Server, err = a.stored(args[0]); err != nil {
+				return err
+			}
+			plan, err := install.Install(r)
+			if err != nil {
+				return err
+			}
+			subject := r.Server.Name + " in " + r.Client.Title
+			return a.carryOut(cmd.Context(), r, plan, f, changeWords{
+				done: "Installed " + subject + ".", planned: "Would install " + subject + ".",
+				needless: r.Server.Name + " is already installed in " + r.Client.Title + ".",
+				next:     []string{"Watch its calls: mcpknock watch " + r.Server.Name, "Undo it: " + installLine("uninstall", r)},
+				confirm:  plan.Replaces && !f.yes,
+			})
+		},
+	}
+	a.registerInstall(cmd, &f, "Replace the client's own entry of that name")
+	return cmd
+}
+
+func (a *app) uninstallCommand() *cobra.Command {
+	var f installFlags
+	cmd := &cobra.Command{
+		Use:   "uninstall NAME --client CLIENT",
+		Short: "Take the proxy out of a client's config",
+		Long: `Undo mcpknock install, and bring back the entry that it replaced, if any. The
+server stays stored. This also works after it has been removed or renamed.`,
+		Example:           "mcpknock uninstall notes --client claude-code",
+		Args:              takes(1, "the name of a server"),
+		ValidArgsFunction: a.completeServer,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r, err := f.request(cmd)
+			if err != nil {
+				return err
+			}
+			if err := store.CheckName(args[0]); err != nil {
+				return err
+			}
+			r.Server.Name = args[0]
+			plan, err := install.Uninstall(r)
+			if err != nil {
+				return err
+			}
+			subject := r.Server.Name + " from " + r.Client.Title
+			return a.carryOut(cmd.Context(), r, plan, f, changeWords{
+				done: "Uninstalled " + subject + ".", planned: "Would uninstall " + subject + ".",
+				needless: r.Server.Name + " is not installed in " + cell(plan.File) + ".",
+			})
+		},
+	}
+	a.registerInstall(cmd, &f, "Taken as install takes it; nothing is asked")
+	return cmd
+}
+
+func (f installFlags) request(cmd *cobra.Command) (install.Request, error) {
+	r := install.Request{Env: clientconfig.SystemEnv(), Project: f.project}
+	if f.client != "" {
+		var err error
+		r.Client, err = clientconfig.Find(f.client)
+		return r, err
+	}
+	var present []clientconfig.Client
+	for _, c := range clientconfig.Clients() {
+		if c.Present(r.Env) {
+			present = append(present, c)
+		}
+	}
+	hint := "The clients are " + strings.Join(clientIDs(clientconfig.Clients()), ", ") + "."
+	if len(present) > 0 {
+		hint = "On this machine: " + strings.Join(clientIDs(present), ", ") + "."
+	}
+	return r, misuse(cmd, fault.Invalid("%s needs --client.", cmd.CommandPath()).WithHint(hint))
+}
+
+func clientIDs(clients []clientconfig.Client) []string {
+	ids := make([]string, len(clients))
+	for i, c := range clients {
+		ids[i] = c.ID
+	}
+	return ids
+}
+
+func completeClient(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	c := candidates{typed: typed}
+	for _, client := range clientconfig.Clients() {
+		c.offer(client.ID, client.Title)
+	}
+	return c.found, noFiles
+}
+
+// changeWords are what differs between installing and uninstalling.
+type changeWords struct {
+	done, planned, needless string
+	next                    []string
+	confirm                 bool
+}
+
+// changeReport is the JSON of install and uninstall.
+type changeReport struct {
+	Name     string      `json:"name"`
+	Class    fault.Class `json:"class"`
+	Cause    fault.Cause `json:"cause,omitempty"`
+	Summary  string      `json:"summary"`
+	Next     []string    `json:"next"`
+	Client   string      `json:"client"`
+	File     string      `json:"file"`
+	Backup   string      `json:"backup,omitempty"`
+	Diff     string      `json:"diff"`
+	Replaces bool        `json:"replaces"`
+	Changed  bool        `json:"changed"`
+	DryRun   bool        `json:"dry_run"`
+	Notes    []string    `json:"notes"`
+}
+
+// carryOut shows a change to a client's file and, unless told not to, makes it.
+func (a *app) carryOut(ctx context.Context, r install.Request, plan *install.Plan, f installFlags, words changeWords) error {
+	report := changeReport{
+		Name: r.Server.Name, Class: fault.OK, Next: []string{}, Client: r.Client.ID, File: plan.File,
+		Diff: plan.Diff, Replaces: plan.Replaces, DryRun: f.dryRun, Notes: orEmpty(plan.Notes),
+	}
+	if !a.json {
+		a.out.diff(plan.Diff)
+	}
+	switch {
+	case plan.Unchanged:
+		report.Summary = words.needless
+	case f.dryRun:
+		report.Summary = words.planned + " Nothing was changed."
+	default:
+		if words.confirm {
+			yes, err := a.confirm(ctx, "Replace the entry "+r.Server.Name+" of "+r.Client.Title+" with the proxy?")
+			if err != nil {
+				return err
+			}
+			if !yes {
+				return a.unconfirmed(r, report)
+			}
+		}
+		if err := plan.Apply(); err != nil {
+			return err
+		}
+		report.Summary, report.Next, report.Changed, report.Backup = words.done, orEmpty(words.next), true, plan.Backup
+	}
+	a.printChange(report)
+	return nil
+}
+
+func (a *app) unconfirmed(r install.Request, report changeReport) error {
+	f := describe(fault.Invalid("Nothing was changed: %s has its own entry named %s, and replacing it was not confirmed.", r.Client.Title, r.Server.Name).
+		WithHint("Replace it, until you uninstall: "+installLine("install", r)+" --yes"), fault.Subject{})
+	if !a.json {
+		return f
+	}
+	report.Class, report.Cause, report.Summary, report.Next = f.Class, f.Cause, f.Summary, f.Next
+	a.out.json(report)
+	return exit(f.Class.Exit())
+}
+
+func (a *app) printChange(report changeReport) {
+	if a.json {
+		a.out.json(report)
+		return
+	}
+	if report.Changed {
+		a.out.success(report.Summary)
+		a.out.fields([]field{{"File", report.File}, {"Backup", report.Backup}})
+	} else {
+		a.out.paragraph("", report.Summary)
+	}
+	a.out.advice(report.Notes)
+	a.out.advice(report.Next)
+}
+
+// diff prints a unified diff, which must already be masked.
+func (p *printer) diff(text string) {
+	if text == "" {
+		return
+	}
+	for line := range strings.SplitSeq(strings.TrimRight(redact.Clean(text), "\n"), "\n") {
+		switch {
+		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "@@"):
+			line = p.faint(line)
+		case strings.HasPrefix(line, "+"):
+			line = p.tinted(colours().Good, line)
+		case strings.HasPrefix(line, "-"):
+			line = p.tinted(colours().Bad, line)
+		}
+		p.line(line)
+	}
+	p.line("")
+}
+
+func installLine(verb string, r install.Request) string {
+	line := "mcpknock " + verb + " " + r.Server.Name + " --client " + r.Client.ID
+	if r.Project {
+		line += " --project"
+	}
+	return line
+}
+
+// tellStillInstalled warns of each client that runs the proxy for a name that
+// is no longer stored. renamed is the server's new name, if it has one.
+func (a *app) tellStillInstalled(name, renamed string) {
+	env := clientconfig.SystemEnv()
+	for _, c := range clientconfig.Clients() {
+		for _, project := range []bool{false, true} {
+			r := install.Request{Client: c, Env: env, Project: project, Server: store.Server{Name: name}}
+			if plan, err := install.Uninstall(r); err != nil || plan.Unchanged {
+				continue
+			}
+			a.err.warning(name + " is still installed in " + c.Title + ", where it can no longer start.")
+			a.err.advice([]string{"Take it out: " + installLine("uninstall", r)})
+			if r.Server.Name = renamed; renamed != "" {
+				a.err.advice([]string{"Then put it back: " + installLine("install", r)})
+			}
+		}
+	}
+}

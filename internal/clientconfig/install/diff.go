@@ -1,10 +1,12 @@
 package install
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -28,7 +30,7 @@ var (
 // stays hidden even in a comment, or where it is escaped or folded.
 func maskedDiff(file string, before, after document) string {
 	head, lines := diffLines(before.text, after.text)
-	c := censor{shown: map[string]bool{}, safe: map[string]bool{"null": true, "-": true, "---": true}}
+	c := censor{judged: map[judgement]bool{}, shown: map[string]bool{}, safe: map[string]bool{"null": true, "-": true, "---": true}}
 	for _, word := range wordPattern().FindAllString(strings.Join(lines, "\n"), -1) {
 		c.shown[word], c.shown[word[1:]] = true, true // the first may be the diff's sign
 	}
@@ -89,6 +91,13 @@ func around(line, text string, prefix, suffix int) string {
 type censor struct {
 	shown, safe map[string]bool
 	secrets     []string
+	// judged spares a large file's repeated values the search for secrets.
+	judged map[judgement]bool
+}
+
+type judgement struct {
+	text, key string
+	header    bool
 }
 
 func (c *censor) hide(secret string) string {
@@ -97,7 +106,7 @@ func (c *censor) hide(secret string) string {
 }
 
 func (c *censor) vouch(text string) {
-	for _, word := range wordPattern().FindAllString(text, -1) {
+	for word := range words(text) {
 		if c.shown[word] {
 			c.safe[word] = true
 		}
@@ -105,7 +114,19 @@ func (c *censor) vouch(text string) {
 }
 
 func (c *censor) appears(text string) bool {
-	return slices.ContainsFunc(wordPattern().FindAllString(text, -1), func(word string) bool { return c.shown[word] })
+	for word := range words(text) {
+		if c.shown[word] {
+			return true
+		}
+	}
+	return false
+}
+
+// words splits as wordPattern does, quickly enough for a whole large file.
+func words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '+' && r != '-'
+	})
 }
 
 func (c *censor) walk(n *syntax.Node, key string, header bool) {
@@ -132,6 +153,11 @@ func (c *censor) walk(n *syntax.Node, key string, header bool) {
 }
 
 func (c *censor) scalar(text, key string, header bool) {
+	judged := judgement{text, key, header}
+	if c.judged[judged] {
+		return
+	}
+	c.judged[judged] = true
 	switch {
 	case key == "env_vars" || key == "env_keys" || strings.HasSuffix(key, "_env_var"), text == "{env:"+key+"}", text == "${env:"+key+"}":
 		c.vouch(text) // names of variables

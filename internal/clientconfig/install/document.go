@@ -102,8 +102,8 @@ func (s source) checkPath(path []string) error {
 		if node.IsArray() || !slices.Contains([]string{"", "null", "Null", "NULL", "~"}, text) {
 			return refusal(s.path, node.Line, "a map of servers was expected here").WithHint("Correct the file, then try again.")
 		}
-		same := slices.DeleteFunc(slices.Clone(node.Members()), func(m syntax.Member) bool { return m.Name != key })
-		if len(same) > 1 {
+		named := slices.DeleteFunc(slices.Clone(node.Members()), func(m syntax.Member) bool { return m.Name != key })
+		if len(named) > 1 {
 			return refusal(s.path, 0, fmt.Sprintf("%q is there twice", key)).WithHint("Remove one of them, then try again.")
 		}
 		node = node.Get(key)
@@ -139,6 +139,9 @@ func (d document) edit(path []string, change func(editor) string) (document, boo
 }
 
 func (d document) become(path []string, text string) (document, bool) {
+	if text == d.text {
+		return d, true
+	}
 	root, err := syntax.Parse([]byte(text), d.kind)
 	return document{d.kind, text, root}, err == nil && sameBeside(d.root, root, path)
 }
@@ -156,12 +159,19 @@ func sameBeside(a, b *syntax.Node, path []string) bool {
 	others := func(n *syntax.Node) []syntax.Member {
 		return slices.DeleteFunc(slices.Clone(n.Members()), func(m syntax.Member) bool { return m.Name == path[0] })
 	}
-	return slices.EqualFunc(others(a), others(b), func(a, b syntax.Member) bool {
-		return a.Name == b.Name && fingerprint(a.Value) == fingerprint(b.Value)
-	}) && sameBeside(a.Get(path[0]), b.Get(path[0]), path[1:])
+	return slices.EqualFunc(others(a), others(b), sameMember) && sameBeside(a.Get(path[0]), b.Get(path[0]), path[1:])
 }
 
-// fingerprint is the same for nodes that mean the same.
+func sameMember(a, b syntax.Member) bool { return a.Name == b.Name && same(a.Value, b.Value) }
+
+func same(a, b *syntax.Node) bool {
+	textA, _ := a.Text()
+	textB, _ := b.Text()
+	return textA == textB && a.IsObject() == b.IsObject() && a.IsArray() == b.IsArray() &&
+		slices.EqualFunc(a.Members(), b.Members(), sameMember) && slices.EqualFunc(a.Items(), b.Items(), same)
+}
+
+// fingerprint is the same for nodes that differ only in the order of their members.
 func fingerprint(n *syntax.Node) string {
 	var parts []string
 	for _, m := range n.Members() {

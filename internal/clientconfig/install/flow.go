@@ -197,6 +197,9 @@ func (f flow) remove(path []string) string {
 	}
 	m, text := members[i], f.text
 	from, to := m.start, m.end
+	if closing := f.skip(text, max(to, m.comma+1)); len(members) == 1 && strings.Trim(text[f.open+1:from]+text[to:closing], ", \t\r\n") == "" {
+		return splice(text, f.open+1, closing, "")
+	}
 	if m.comma > 0 {
 		text = splice(text, m.comma, m.comma+1, "")
 	}

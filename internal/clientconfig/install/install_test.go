@@ -268,9 +268,7 @@ func encoded(t *rapid.T, text string) string {
 }
 
 func TestInstallThenUninstallRestoresEveryByte(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
+	seedProperties()
 	for client := range shapes {
 		t.Run(client, func(t *testing.T) {
 			rapid.Check(t, func(r *rapid.T) {
@@ -284,5 +282,61 @@ func TestInstallThenUninstallRestoresEveryByte(t *testing.T) {
 				w.holds(before)
 			})
 		})
+	}
+}
+
+func TestAnEntryThatWouldWinIsPointedOut(t *testing.T) {
+	w := newWorld(t, t.TempDir(), "claude-code")
+	direct := `{"mcpServers": {"notes": {"url": "u"}}}`
+	w.write(`{"projects": {` + quote(filepath.ToSlash(w.Env.Dir)) + `: ` + direct + `}}`)
+	w.must(os.WriteFile(filepath.Join(w.Env.Dir, ".mcp.json"), []byte(direct), 0o600))
+	notes := strings.Join(w.do(Install).Notes, "\n")
+	if !strings.Contains(notes, ".mcp.json, line 1") || !strings.Contains(notes, ".claude.json, line 1") {
+		t.Error(notes)
+	}
+}
+
+func TestAVariableThatCannotBePassedIsNoted(t *testing.T) {
+	w := newWorld(t, t.TempDir(), "claude-desktop")
+	w.vars["TOKEN"], w.vars["MCPKNOCK_HOME"] = secret, "relative"
+	notes := w.do(Install).Notes
+	if got := w.read(); !strings.Contains(notes[0], "cannot pass TOKEN") || strings.Contains(got, "TOKEN") ||
+		!strings.Contains(got, quote(filepath.Join(w.Env.Dir, "relative"))) {
+		t.Errorf("%v\n%s", notes, got)
+	}
+}
+
+func TestUninstallAfterAnotherEditKeepsThatEdit(t *testing.T) {
+	seedProperties()
+	for client, comment := range map[string]string{"vscode": "// later\n", "codex": "# later\n", "hermes": "# later\n"} {
+		rapid.Check(t, func(r *rapid.T) {
+			w := newWorld(r, t.TempDir(), client)
+			w.write(generate(r, w))
+			first := w.do(Install)
+			w.write(comment + w.read())
+			w.do(Uninstall)
+			after, err := load(w.file, w.Client.Syntax)
+			w.must(err)
+			before := first.before.root
+			if !strings.Contains(after.text, "later") || !sameBeside(before, after.root, first.path) ||
+				fingerprint(before.Get(first.path...)) != fingerprint(after.root.Get(first.path...)) {
+				r.Fatalf("got\n%s\nfrom\n%s", after.text, first.before.text)
+			}
+		})
+	}
+}
+
+func seedProperties() {
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
+		_ = seed.Value.Set("1")
+	}
+}
+
+func BenchmarkInstallInALargeFile(b *testing.B) {
+	w := newWorld(b, b.TempDir(), "claude-code")
+	w.write("{\n  \"history\": [\n" + strings.Repeat("    {\"display\": \"some text here\"},\n", 550_000) + "    {}\n  ]\n}\n")
+	for b.Loop() {
+		_, err := Install(w.Request)
+		w.must(err)
 	}
 }

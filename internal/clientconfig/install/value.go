@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/goccy/go-yaml"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
 )
@@ -91,17 +91,29 @@ func decode(text string, kind syntax.Kind, path []string) value {
 		_ = decoder.Decode(&tree)
 	}
 	for _, key := range path {
-		object, _ := tree.(map[string]any)
-		tree = object[key]
+		tree = objectOf(tree)[key]
 	}
 	return valueOf(tree)
 }
 
+// objectOf also takes a YAML mapping in which some key is not a string.
+func objectOf(tree any) map[string]any {
+	object, ok := tree.(map[string]any)
+	if mixed, _ := tree.(map[any]any); !ok {
+		object = map[string]any{}
+		for key, v := range mixed {
+			object[fmt.Sprint(key)] = v
+		}
+	}
+	return object
+}
+
 func valueOf(tree any) (v value) {
 	switch tree := tree.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(tree)) {
-			v.add(key, valueOf(tree[key]))
+	case map[string]any, map[any]any:
+		object := objectOf(tree)
+		for _, key := range slices.Sorted(maps.Keys(object)) {
+			v.add(key, valueOf(object[key]))
 		}
 	case []any:
 		v.List = true

@@ -31,9 +31,29 @@ func dedent(text []byte) []byte {
 	return out
 }
 
-// expandTabs turns indenting tabs into spaces. An editor that mixes the two
-// fills up with spaces what is less than a tab, which tells how wide a tab is.
-func expandTabs(text []byte) []byte {
+// parseTabbedYAML reads YAML that is indented with tabs. A stray tab among
+// spaces is taken only if just one usual width fits; if not, refusal stands.
+func parseTabbedYAML(text []byte, line int, refusal error) (*Node, error) {
+	width := tabWidth(text)
+	n, err := parseYAML(expandTabs(text, width), line)
+	if err == nil || width == 2 {
+		return n, err
+	}
+	var fits []*Node
+	for width /= 2; width >= 2; width /= 2 {
+		if n, err := parseYAML(expandTabs(text, width), line); err == nil {
+			fits = append(fits, n)
+		}
+	}
+	if len(fits) != 1 {
+		return nil, refusal
+	}
+	return fits[0], nil
+}
+
+// tabWidth rests on how editors mix tabs and spaces: they fill up with spaces
+// only what is less than a tab.
+func tabWidth(text []byte) int {
 	width := 2
 	for line := range bytes.Lines(text) {
 		line = bytes.TrimLeft(line, "\t")
@@ -42,6 +62,10 @@ func expandTabs(text []byte) []byte {
 			width *= 2
 		}
 	}
+	return width
+}
+
+func expandTabs(text []byte, width int) []byte {
 	out := make([]byte, 0, len(text))
 	for line := range bytes.Lines(text) {
 		for column := 0; len(line) > 0 && (line[0] == ' ' || line[0] == '\t'); line = line[1:] {

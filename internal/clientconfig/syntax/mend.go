@@ -14,7 +14,7 @@ func parsePastedYAML(text []byte, line int) (*Node, error) {
 	n, err := parseYAML(text, line)
 	// Tabs are replaced only if they must be: in a block of text they are text.
 	if bad := new(Error); errors.As(err, &bad) && bad.Why == whyTab {
-		return parseYAML(expandTabs(text), line)
+		return parseTabbedYAML(text, line, err)
 	}
 	return n, err
 }

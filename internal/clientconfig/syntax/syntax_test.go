@@ -75,6 +75,7 @@ var savings = map[string]func(string) string{
 	"CR CR LF":         replacing("\n", "\r\r\n"),
 	"tabs":             replacing("  ", "\t"),
 	"tabs and spaces":  replacing("    ", "\t"),
+	"one stray tab":    replacing("    command", "\tcommand"),
 	"no last line end": strings.TrimSpace,
 	"curly quotes":     curled,
 	"no-break spaces":  replacing("  ", "\u00A0\u00A0", ": ", ":\u00A0", " = ", "\u00A0=\u00A0"),
@@ -209,6 +210,7 @@ var mistakes = []struct {
 	{YAML, "a:\n  b: 1\n  SECRET\n  d: 1\n", 3, "colon"},
 	{YAML, "a:\n  - x\n  - @SECRET\n", 3, "needs quotes"},
 	{YAML, "a: 1\nb: caf\xe9\nc: 1\n", 2, "UTF-8"},
+	{YAML, "a:\n   b: 1\n\tc: 1\n   d: 1\n", 3, "tab"},
 	{YAML, "a: &a\n  b: *a\n", 2, "itself"},
 }
 

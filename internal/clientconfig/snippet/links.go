@@ -42,9 +42,10 @@ func findLinks(line string) (links []link) {
 func beforeMarkup(query string) string {
 	depth := 0
 	for i, c := range query {
-		if c == '(' {
+		switch c {
+		case '(':
 			depth++
-		} else if c == ')' {
+		case ')':
 			if depth--; depth < 0 {
 				return query[:i]
 			}

@@ -1,0 +1,228 @@
+package clientconfig
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/snippet"
+	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+)
+
+// wrapper is a place in a document where entries stand.
+type wrapper struct {
+	path []string
+	// shared is true if other programs use the key for other things, so that
+	// only what looks like an entry counts.
+	shared bool
+}
+
+var wrappers = []wrapper{
+	{path: []string{"mcpServers"}},
+	{path: []string{"servers"}},
+	{path: []string{"mcp_servers"}},
+	{path: []string{"context_servers"}},
+	{path: []string{"mcp", "servers"}},
+	{path: []string{"mcp"}, shared: true},
+	{path: []string{"extensions"}, shared: true},
+	{path: []string{"mcp.servers"}},
+	{path: []string{"amp.mcpServers"}},
+	{path: []string{"customizations", "vscode", "mcp", "servers"}},
+}
+
+// readDocument reports whether root has the shape of any client's config.
+func (src source) readDocument(root *syntax.Node) bool {
+	if choices, ok := snippet.Registry(root); ok {
+		src.takeChoices(choices, root)
+		return true
+	}
+	src.inputs = withInputs(src.inputs, root)
+	src.off = src.withSwitches(root)
+	recognised := false
+	for _, w := range wrappers {
+		recognised = src.readWrapper(w, root) || recognised
+	}
+	for _, project := range root.Get("projects").Members() {
+		recognised = src.readProject(project) || recognised
+	}
+	// The rest of a client's own file is its other settings, unless the file is
+	// for servers alone and has lost its wrapper.
+	if recognised || src.client.ID != "" && !strings.Contains(filepath.Base(src.file), "mcp") {
+		return recognised
+	}
+	return src.misplaced(nil).readBare(root)
+}
+
+func (src source) readWrapper(w wrapper, root *syntax.Node) bool {
+	list := root.Get(w.path...)
+	if list == nil || isEntry(list) {
+		return false
+	}
+	src = src.misplaced(w.path)
+	if !list.IsObject() && !list.IsArray() {
+		if text(list) != "" && !w.shared {
+			src.problem(list.Line, strings.Join(w.path, ".")+" should hold a map of names to servers.")
+			return true
+		}
+		return false
+	}
+	recognised := !w.shared
+	for _, m := range members(list) {
+		if !w.shared || isEntry(m.Value) || text(m.Value.Get("type")) != "" || text(m.Value.Get("enabled")) != "" {
+			src.add(src.readEntry(m.Name, m.Value))
+			recognised = true
+		}
+	}
+	return recognised
+}
+
+// misplaced adds a flag if the client does not look for entries under path.
+func (src source) misplaced(path []string) source {
+	c := src.client
+	settings := filepath.Base(src.file) == "settings.json" && strings.Join(path, ".") == "mcp.servers"
+	if c.ID == "" || settings && c.ID == "vscode" || slices.ContainsFunc(c.Keys, func(key []string) bool { return slices.Equal(key, path) }) {
+		return src
+	}
+	src.flags = append(slices.Clip(src.flags), c.Title+" does not see this entry: it looks under "+strings.Join(c.Keys[0], ".")+".")
+	return src
+}
+
+// readProject reads the servers that Claude Code keeps for one folder.
+func (src source) readProject(project syntax.Member) bool {
+	list := project.Value.Get("mcpServers")
+	src.project, src.off = project.Name, map[string]bool{}
+	switchOff(src.off, project.Value.Get("disabledMcpServers"))
+	for _, m := range list.Members() {
+		src.add(src.readEntry(m.Name, m.Value))
+	}
+	return list.IsObject()
+}
+
+// withSwitches adds the names that the document's own lists switch off. They go
+// into src.off itself, since a user's lists also hold for the project's file.
+func (src source) withSwitches(root *syntax.Node) map[string]bool {
+	off := src.off
+	if off == nil {
+		off = map[string]bool{}
+	}
+	here := root.Get("projects", filepath.ToSlash(src.env.Dir))
+	switchOff(off, here.Get("disabledMcpServers"), here.Get("disabledMcpjsonServers"), root.Get("mcp", "excluded"))
+	if allowed := root.Get("mcp", "allowed").Items(); len(allowed) > 0 {
+		on := map[string]bool{}
+		switchOff(on, root.Get("mcp", "allowed"))
+		for _, m := range root.Get("mcpServers").Members() {
+			off[m.Name] = off[m.Name] || !on[m.Name]
+		}
+	}
+	return off
+}
+
+func switchOff(off map[string]bool, lists ...*syntax.Node) {
+	for _, list := range lists {
+		for _, name := range list.Items() {
+			off[text(name)] = true
+		}
+	}
+}
+
+// readBare reads one entry, or a map or list of them, with no wrapper.
+func (src source) readBare(root *syntax.Node) bool {
+	if isEntry(root) {
+		src.add(src.readEntry(text(root.Get("name")), root))
+		return true
+	}
+	if config := root.Get("config"); isEntry(config) && text(root.Get("name")) != "" {
+		src.add(src.readEntry(text(root.Get("name")), config))
+		return true
+	}
+	all := members(root)
+	if !slices.ContainsFunc(all, func(m syntax.Member) bool { return isEntry(m.Value) }) {
+		return false
+	}
+	for _, m := range all {
+		if m.Value.IsObject() {
+			src.add(src.readEntry(m.Name, m.Value))
+		}
+	}
+	return true
+}
+
+// takeChoices makes one entry of a registry file's ways to reach its server.
+func (src source) takeChoices(choices []snippet.Entry, root *syntax.Node) {
+	if len(choices) == 0 {
+		src.problem(root.Line, "This registry entry offers no URL, and no package that can be started.")
+		return
+	}
+	best := src.fromSnippet(choices[0])
+	for _, other := range choices[1:] {
+		best.Alternatives = append(best.Alternatives, src.fromSnippet(other))
+	}
+	src.add(best)
+}
+
+// input is what a text says about one ${input:id}.
+type input struct {
+	description, fallback string
+	password              bool
+}
+
+func withInputs(known map[string]input, root *syntax.Node) map[string]input {
+	inputs := map[string]input{}
+	maps.Copy(inputs, known)
+	for _, n := range slices.Concat(root.Get("inputs").Items(), root.Get("mcp", "inputs").Items()) {
+		inputs[text(n.Get("id"))] = input{text(n.Get("description")), text(n.Get("default")), is(n.Get("password"), "true")}
+	}
+	return inputs
+}
+
+func inputsOf(found snippet.Entry) map[string]input {
+	inputs := map[string]input{}
+	for id, description := range found.Asks {
+		inputs[id] = input{description: description}
+	}
+	return inputs
+}
+
+// isEntry reports whether n names a URL or a command.
+func isEntry(n *syntax.Node) bool {
+	_, address := first(n, urlKeys...)
+	_, command := first(n, commandKeys...)
+	return text(address) != "" || text(command) != "" || command.IsArray() || text(command.Get("path")) != ""
+}
+
+// members lists a map's members, or the items of a list under their own names.
+func members(n *syntax.Node) []syntax.Member {
+	if !n.IsArray() {
+		return n.Members()
+	}
+	var all []syntax.Member
+	for _, item := range n.Items() {
+		all = append(all, syntax.Member{Name: cmp.Or(text(item.Get("name")), text(item.Get("id"))), Value: item})
+	}
+	return all
+}
+
+// first is the first of the keys that n has with a value that is not empty.
+func first(n *syntax.Node, keys ...string) (string, *syntax.Node) {
+	for _, key := range keys {
+		if value := n.Get(key); text(value) != "" || value.IsObject() || value.IsArray() {
+			return key, value
+		}
+	}
+	return "", nil
+}
+
+// text is a scalar as it is written, or "" for anything else.
+func text(n *syntax.Node) string {
+	s, _ := n.Text()
+	return s
+}
+
+func firstText(n *syntax.Node, keys ...string) string {
+	_, value := first(n, keys...)
+	return text(value)
+}
+
+func is(n *syntax.Node, word string) bool { return strings.EqualFold(text(n), word) }

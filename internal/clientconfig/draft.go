@@ -1,0 +1,123 @@
+package clientconfig
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/snippet"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// draft is an entry while it is read.
+type draft struct {
+	Entry
+	src source
+	// declared holds the variables that the entry sets or asks for; named, only
+	// those in a field that takes a variable's name, not a reference to it.
+	declared, named map[string]bool
+	// translated is true if its variables are in our spelling already.
+	translated bool
+	// bridged is true if a bridge stood before it, which expands ${NAME} itself.
+	bridged bool
+	// asked maps a blank to its question, so that none is asked twice.
+	asked map[string]int
+}
+
+func (src source) start(name string, line int) *draft {
+	d := &draft{src: src, Entry: Entry{
+		Original: redact.Line(name, 200), File: src.file, Line: line, Client: src.client.ID, Flags: slices.Clone(src.flags),
+	}}
+	if link := src.link; link != nil {
+		d.Original = cmp.Or(redact.Line(link.Name, 200), d.Original)
+		d.Line, d.Linked, d.Notes = link.Line, link.Linked, slices.Clone(link.Notes)
+	}
+	return d
+}
+
+func (src source) fromSnippet(found snippet.Entry) Entry {
+	src.link, src.inputs = &found, inputsOf(found)
+	d := src.start(found.Name, found.Line)
+	d.Server, d.translated = found.Server.Clone(), true
+	return d.finish()
+}
+
+// finish takes the entry from its client's terms to ours.
+func (d *draft) finish() Entry {
+	if d.Problem == "" && isOwnProxy(d.Server) {
+		d.Skip = "It is mcpknock's own proxy."
+	}
+	if d.Problem == "" && d.Skip == "" {
+		d.unwrap()
+		d.takeBearer()
+		d.translate()
+	}
+	if d.Problem != "" || d.Skip != "" {
+		d.Server, d.Questions = store.Server{}, nil
+		return d.Entry
+	}
+	d.resolvePaths()
+	d.flagKeys()
+	d.Linked = d.Linked && len(d.Server.Command) > 0
+	d.draft = d.Server
+	if len(d.Questions) > 0 {
+		d.Server = fill(d.draft, func(i int) string { return d.Questions[i].blank })
+	}
+	return d.Entry
+}
+
+// unwrap removes what stands between the client and the real server.
+func (d *draft) unwrap() {
+	s := &d.Server
+	if remote, ok := snippet.Unbridge(*s); ok {
+		remote.Timeout = cmp.Or(remote.Timeout, s.Timeout)
+		*s, d.bridged = remote, true
+	}
+	if words := s.Command; d.src.env.OS != "windows" && len(words) > 2 && words[0] == "cmd" && strings.EqualFold(words[1], "/c") {
+		s.Command = words[2:]
+	}
+}
+
+// takeBearer leaves the server with one way to authenticate at most.
+func (d *draft) takeBearer() {
+	s := &d.Server
+	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
+		if !strings.EqualFold(name, "Authorization") {
+			continue
+		}
+		scheme, token, _ := strings.Cut(strings.TrimSpace(s.Headers[name]), " ")
+		switch {
+		case s.Bearer != "":
+			delete(s.Headers, name)
+		case strings.EqualFold(scheme, "Bearer"):
+			s.Bearer = cmp.Or(strings.TrimSpace(token), "<token>")
+			delete(s.Headers, name)
+		}
+		s.OAuth = store.OAuth{}
+	}
+	if s.Bearer != "" {
+		s.OAuth = store.OAuth{}
+	}
+}
+
+func isOwnProxy(s store.Server) bool {
+	at := slices.Index(s.Command, "proxy")
+	if at < 1 {
+		return false
+	}
+	program := s.Command[at-1]
+	if strings.HasPrefix(strings.ToLower(program[strings.LastIndexAny(program, `/\`)+1:]), "mcpknock") {
+		return true
+	}
+	// The program may have been given another name.
+	self, _ := os.Executable()
+	return at == 1 && (s.Env["MCPKNOCK_HOME"] != "" || filepath.Clean(program) == self)
+}
+
+func (d *draft) refuse(why string) { d.Problem = cmp.Or(d.Problem, why) }
+
+func (d *draft) note(sentence string) { d.Notes = append(d.Notes, sentence) }

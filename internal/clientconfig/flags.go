@@ -1,0 +1,131 @@
+package clientconfig
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+// mostFlags keeps one odd entry from filling the screen.
+const mostFlags = 12
+
+func (d *draft) flag(sentence string) {
+	if len(d.Flags) < mostFlags && !slices.Contains(d.Flags, sentence) {
+		d.Flags = append(d.Flags, sentence)
+	}
+}
+
+// flagFields points out what the entry's own client will not do as it is told.
+func (d *draft) flagFields(n *syntax.Node) {
+	c := d.src.client
+	if c.ID == "" {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.ignores)) {
+		// A switch that is on changes nothing by being ignored.
+		if field := n.Get(key); field != nil && (key != "disabled" || is(field, "true")) && (key != "enabled" || is(field, "false")) {
+			d.flagIgnored(key, c.ignores[key])
+		}
+	}
+	if d.Server.URL == "" {
+		d.flagOthers(n, commandKeys, c.Stdio.CommandKey)
+		d.flagOthers(n, envKeys, c.Stdio.EnvKey)
+		if c.Stdio.ArgsKey == "" {
+			d.flagOthers(n, []string{"args"}, c.Stdio.CommandKey)
+		}
+		return
+	}
+	if len(c.urlKeys) == 0 {
+		d.flag(c.Title + " starts only commands from this file, and does not connect to a URL in it.")
+		return
+	}
+	d.flagOthers(n, urlKeys, c.urlKeys...)
+	if _, ownHeaders := c.ignores["headers"]; !ownHeaders {
+		d.flagOthers(n, []string{"http_headers", "env_http_headers", "bearer_token_env_var"}, "headers")
+	}
+	if c.needsType && n.Get("type") == nil {
+		d.flag(c.Title + ` skips an entry that has a URL but no "type".`)
+	}
+	for _, key := range c.refuses {
+		if n.Get(key) != nil {
+			d.flag(fmt.Sprintf("%s fails to load this whole file, because of %q beside a URL.", c.Title, key))
+		}
+	}
+}
+
+// flagOthers flags the fields that are another client's name for own.
+func (d *draft) flagOthers(n *syntax.Node, keys []string, own ...string) {
+	for _, key := range keys {
+		if n.Get(key) != nil && !slices.Contains(own, key) {
+			d.flagIgnored(key, own[0])
+		}
+	}
+}
+
+func (d *draft) flagIgnored(key, instead string) {
+	sentence := fmt.Sprintf("%s ignores %q", d.src.client.Title, key)
+	if instead != "" {
+		sentence += fmt.Sprintf("; it reads %q", instead)
+	}
+	d.flag(sentence + ".")
+}
+
+// flagSpelling flags a variable that the client will send as plain text.
+func (d *draft) flagSpelling(used spelling, name string) {
+	c := d.src.client
+	if d.understands(used) {
+		return
+	}
+	// After a bare dollar sign, the name may yet be the end of a password.
+	name = redact.Line(name, 60)
+	if used == bare && d.src.env.get(name) == "" {
+		name = "NAME"
+	}
+	written := map[spelling]string{braced: "${%s}", prefixed: "${env:%s}", curly: "{env:%s}", bare: "$%s"}[used]
+	sentence := c.Title + " does not expand " + fmt.Sprintf(written, name)
+	if c.Reference != "" {
+		sentence += "; it reads " + fmt.Sprintf(c.Reference, name)
+	}
+	d.flag(sentence + ".")
+}
+
+// flagKeys names the places that hold a secret in plain text.
+func (d *draft) flagKeys() {
+	s := d.Server
+	if len(d.Questions) > 0 {
+		s = fill(s, func(int) string { return "${ANSWER}" })
+	}
+	changeValues(s, func(at slot, value string) string {
+		if at.holdsKey(value) {
+			d.flag("Its " + at.String() + " holds a key in plain text.")
+		}
+		return value
+	})
+}
+
+func (at slot) holdsKey(value string) bool {
+	found := false
+	see := func(secret string) string {
+		found = found || strings.TrimSpace(secret) != ""
+		return secret
+	}
+	switch at.kind {
+	case inURL:
+		redact.InURL(value, see)
+	case inBearer, inClientSecret:
+		redact.InCredential(value, see)
+	case inBasic:
+		redact.InBasic(value, see)
+	case inHeader, inQuery:
+		redact.InHeader(at.name, value, see)
+	case inVariable:
+		redact.InVariable(at.name, value, see)
+	case inArgument:
+		return redact.InArgs([]string{at.after, value}, redact.Hide)[1] != value
+	}
+	return found
+}

@@ -1,0 +1,67 @@
+package clientconfig
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// longestStem leaves room for a number within the store's limit.
+const longestStem = 56
+
+// nameEntries gives each server a valid name of its own. A name that is valid
+// as written is never lost to one that had to be made.
+func nameEntries(entries []Entry) {
+	taken := map[string]bool{}
+	for i := range entries {
+		e := &entries[i]
+		if key := strings.ToLower(e.Original); e.usable() && !taken[key] && store.CheckName(e.Original) == nil {
+			e.setName(e.Original)
+			taken[key] = true
+		}
+	}
+	// Remembering the last number keeps many entries of one name linear.
+	last := map[string]int{}
+	for i := range entries {
+		e := &entries[i]
+		if e.Name != "" {
+			continue
+		}
+		stem := validName(e.Original)
+		if stem == "" {
+			stem = cmp.Or(validName(gateway.SuggestName(e.Server, probe.Report{}, nil)), "server")
+		}
+		name, key := stem, strings.ToLower(stem)
+		for e.usable() && taken[strings.ToLower(name)] {
+			last[key] = max(last[key], 1) + 1
+			name = stem + "-" + strconv.Itoa(last[key])
+		}
+		if e.usable() {
+			taken[strings.ToLower(name)] = true
+		}
+		e.setName(name)
+	}
+}
+
+func (e *Entry) usable() bool { return e.Skip == "" && e.Problem == "" }
+
+func (e *Entry) setName(name string) {
+	e.Name, e.Server.Name = name, name
+	e.Original = cmp.Or(e.Original, name)
+	for i := range e.Alternatives {
+		e.Alternatives[i].setName(name)
+	}
+}
+
+// validName keeps what a name may hold, with a hyphen for each run of the rest.
+func validName(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_'
+	})
+	name := strings.Join(words, "-")
+	return strings.TrimRight(name[:min(len(name), longestStem)], "-")
+}

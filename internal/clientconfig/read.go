@@ -1,0 +1,270 @@
+package clientconfig
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/snippet"
+	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+	"github.com/mcpknock/mcpknock/internal/fault"
+)
+
+// source is one text that is being read.
+type source struct {
+	env  Env
+	file string
+	// client is whose file it is. It is the zero Client for a snippet.
+	client Client
+	// project is the folder that the entries belong to, if they belong to one.
+	project string
+	// inputs describes each ${input:id}.
+	inputs map[string]input
+	// off holds the names that a list elsewhere switches off.
+	off map[string]bool
+	// flags hold for every entry of the text.
+	flags []string
+
+	// link, if set, is the snippet that the text came packed in.
+	link *snippet.Entry
+
+	found *Found
+}
+
+// Read finds the servers in a text of any known shape. It reports false if the
+// text has none of those shapes, as a plain URL or command line has not. The
+// file, if there is one, is named in the results, and may say whose text it is.
+func Read(data []byte, file string, e Env) (Found, bool) {
+	src := source{env: e, file: file, found: &Found{}}
+	text, _, err := syntax.Decode(data)
+	if err != nil {
+		src.fail(err)
+		return *src.found, true
+	}
+	src.client, src.project = owner(file, e)
+	if !src.readText(text) {
+		return Found{}, false
+	}
+	if len(src.found.Entries)+len(src.found.Problems) == 0 {
+		src.problem(0, "It lists no servers.")
+	}
+	nameEntries(src.found.Entries)
+	return *src.found, true
+}
+
+func (src source) readText(text []byte) bool {
+	if src.client.ID != "" {
+		if root, err := syntax.Parse(text, src.client.Syntax); err == nil {
+			src.readOwn(text, root)
+			return true
+		}
+	}
+	blocks := syntax.Blocks(text)
+	recognised := false
+	for _, block := range blocks {
+		recognised = src.readBlock(block) || recognised
+	}
+	fenced := len(blocks) != 1 || len(bytes.TrimSpace(blocks[0].Text)) != len(bytes.TrimSpace(text))
+	if fenced && len(src.found.Entries) == 0 {
+		// Install links stand in the prose between the fences.
+		known := src.found.Problems
+		recognised = src.readSnippet(syntax.Block{Text: text, Line: 1}) || recognised
+		if len(known) > 0 {
+			src.found.Problems = known
+		}
+	}
+	if len(blocks) > 1 {
+		src.found.Entries = withoutRepeats(src.found.Entries)
+	}
+	return recognised
+}
+
+func (src source) readBlock(block syntax.Block) bool {
+	root, err := syntax.Sniff(block)
+	switch {
+	case err == nil && src.readDocument(root), src.readSnippet(block):
+		return true
+	case err == nil:
+		// YAML reads many a command line as a map, so only braces make it certain.
+		return bytes.HasPrefix(bytes.TrimSpace(block.Text), []byte("{"))
+	case errors.Is(err, syntax.ErrNotConfig):
+		return false
+	}
+	src.fail(err)
+	return true
+}
+
+// readSnippet reads command lines and links.
+func (src source) readSnippet(block syntax.Block) bool {
+	entries, recognised, err := snippet.Read(string(block.Text))
+	src.client = Client{}
+	for _, found := range entries {
+		found.Line = max(found.Line, 1) + max(block.Line, 1) - 1
+		src.takeSnippet(found)
+	}
+	if err != nil {
+		var at *syntax.Error
+		if errors.As(err, &at) {
+			src.problem(max(at.Line, 1)+max(block.Line, 1)-1, at.Why)
+		} else {
+			src.problem(block.Line, fault.From(err).Error())
+		}
+	}
+	return recognised || err != nil
+}
+
+func (src source) takeSnippet(found snippet.Entry) {
+	if found.Config == nil {
+		src.add(src.fromSnippet(found))
+		return
+	}
+	src.link, src.inputs = &found, inputsOf(found)
+	root, err := syntax.Sniff(syntax.Block{Text: found.Config, Line: 1})
+	before := len(src.found.Entries)
+	if err == nil {
+		src.readDocument(root)
+	}
+	if len(src.found.Entries) == before {
+		src.problem(found.Line, "The JSON in it does not describe a server.")
+	}
+}
+
+// readOwn reads a file that a known client reads too.
+func (src source) readOwn(text []byte, root *syntax.Node) {
+	if src.client.strict && len(bytes.TrimSpace(text)) > 0 && !json.Valid(text) {
+		src.flags = []string{src.client.Title + " rejects this whole file, which has a comment or a trailing comma."}
+	}
+	src.readDocument(root)
+}
+
+// Discover finds the servers in every known client's files, both the user's
+// and those of the project in e.Dir.
+func Discover(e Env) Found {
+	var found Found
+	seen := map[string]bool{}
+	for _, c := range Clients() {
+		user := c.userFiles(e, false)
+		off := c.switchedOff(user)
+		for i, file := range slices.Concat(user, c.projectFiles(e)) {
+			// In the home folder, a project's file is the user's file.
+			resolved, err := filepath.EvalSymlinks(file)
+			if err == nil && seen[c.ID+resolved] {
+				continue
+			}
+			seen[c.ID+resolved] = true
+			src := source{env: e, file: file, client: c, off: off, found: &found}
+			if i >= len(user) {
+				src.project = e.Dir
+			}
+			src.readFile()
+		}
+	}
+	nameEntries(found.Entries)
+	return found
+}
+
+func (src source) readFile() {
+	info, err := os.Stat(src.file)
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		src.fail(fault.File("read", src.file, err))
+		return
+	case err != nil:
+		return
+	case !info.Mode().IsRegular():
+		// Opening a pipe would wait for ever.
+		src.problem(0, "It is not a regular file.")
+		return
+	}
+	text, root, err := parseFile(src.file, src.client.Syntax)
+	if err != nil {
+		src.fail(err)
+		return
+	}
+	src.readOwn(text, root)
+}
+
+func parseFile(path string, kind syntax.Kind) ([]byte, *syntax.Node, error) {
+	data, err := syntax.ReadFile(path)
+	if tooLarge := (*syntax.Error)(nil); errors.As(err, &tooLarge) {
+		return nil, nil, err
+	} else if err != nil {
+		return nil, nil, fault.File("read", path, err)
+	}
+	text, _, err := syntax.Decode(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	root, err := syntax.Parse(text, kind)
+	return text, root, err
+}
+
+// switchedOff reads the client's separate file of switches. If that cannot be
+// read, the servers count as on.
+func (c Client) switchedOff(userFiles []string) map[string]bool {
+	off := map[string]bool{}
+	if c.switches == "" || len(userFiles) == 0 {
+		return off
+	}
+	_, root, _ := parseFile(filepath.Join(filepath.Dir(userFiles[0]), c.switches), syntax.JSON)
+	for _, m := range root.Members() {
+		off[m.Name] = is(m.Value.Get("enabled"), "false")
+	}
+	return off
+}
+
+// owner is the client that keeps its servers in file, and the project that the
+// file belongs to.
+func owner(file string, e Env) (c Client, project string) {
+	if file == "" {
+		return Client{}, ""
+	}
+	file = filepath.Clean(e.absolute(file, e.Dir))
+	for _, c := range Clients() {
+		if slices.Contains(c.userFiles(e, false), file) {
+			return c, ""
+		}
+		for _, path := range slices.Backward(c.project) {
+			if dir, ok := strings.CutSuffix(file, filepath.FromSlash("/"+path)); ok {
+				return c, dir
+			}
+		}
+	}
+	return Client{}, ""
+}
+
+func (src source) add(e Entry) { src.found.Entries = append(src.found.Entries, e) }
+
+func (src source) problem(line int, why string) {
+	src.found.Problems = append(src.found.Problems, Problem{File: src.file, Line: line, Why: why})
+}
+
+func (src source) fail(err error) {
+	var at *syntax.Error
+	if errors.As(err, &at) {
+		src.problem(at.Line, at.Why)
+		return
+	}
+	src.problem(0, fault.From(err).Error())
+}
+
+// withoutRepeats keeps one of each entry that a README repeats for every client.
+func withoutRepeats(entries []Entry) []Entry {
+	first := map[string]Entry{}
+	return slices.DeleteFunc(entries, func(e Entry) bool {
+		if e.Skip != "" || e.Problem != "" {
+			return false
+		}
+		key := e.Original + "\x00" + e.Server.URL + "\x00" + strings.Join(e.Server.Command, "\x00")
+		earlier, seen := first[key]
+		if !seen {
+			first[key] = e
+		}
+		return seen && earlier.draft.Equal(e.draft)
+	})
+}

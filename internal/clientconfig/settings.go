@@ -1,0 +1,155 @@
+package clientconfig
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
+	"github.com/mcpknock/mcpknock/internal/gateway"
+)
+
+// timeoutFields are the fields that hold a time limit. With no unit, it is the
+// client's own.
+var timeoutFields = []struct {
+	path []string
+	unit time.Duration
+	// start is true if it limits only the start, and not a call.
+	start bool
+}{
+	{path: []string{"timeout"}},
+	{path: []string{"timeout", "execution"}, unit: time.Millisecond},
+	{path: []string{"timeout", "request"}, unit: time.Millisecond},
+	{path: []string{"tool_timeout_sec"}, unit: time.Second},
+	{path: []string{"timeout", "startup"}, unit: time.Millisecond, start: true},
+	{path: []string{"startup_timeout_sec"}, unit: time.Second, start: true},
+	{path: []string{"startup_timeout_ms"}, unit: time.Millisecond, start: true},
+	{path: []string{"connect_timeout"}, unit: time.Second, start: true},
+}
+
+// What a start and a call are given when a server has no timeout of its own.
+const (
+	usualStart = 120 * time.Second
+	usualCall  = 300 * time.Second
+)
+
+func (d *draft) readSettings(n *syntax.Node) {
+	var start, call time.Duration
+	for _, field := range timeoutFields {
+		limit := duration(text(n.Get(field.path...)), cmp.Or(field.unit, d.src.client.timeoutUnit))
+		if field.start {
+			start = max(start, limit)
+		} else {
+			call = max(call, limit)
+		}
+	}
+	// Our one timeout replaces every limit. A short limit on the start must not
+	// cut calls short, and the usual limit on a call must not slow a probe.
+	if start > usualStart || call != 0 && call != usualCall {
+		d.Server.Timeout = max(start, cmp.Or(call, usualCall))
+	}
+	if len(d.Server.Command) > 0 {
+		d.Server.Dir = firstText(n, dirKeys...)
+	}
+}
+
+// duration is 0 for anything that is no time limit.
+func duration(written string, unit time.Duration) time.Duration {
+	if written == "" {
+		return 0
+	}
+	number, err := strconv.ParseFloat(written, 64)
+	if err != nil {
+		limit, _ := time.ParseDuration(written)
+		return max(limit, 0)
+	}
+	if unit == 0 {
+		// No README means a limit below a second, and few one above an hour.
+		unit = time.Second
+		if number >= 1000 && number != 1200 && number != 1800 && number != 3600 {
+			unit = time.Millisecond
+		}
+	}
+	if limit := number * float64(unit); limit > 0 && limit < math.MaxInt64 {
+		return time.Duration(limit)
+	}
+	return 0
+}
+
+func (d *draft) readOAuth(n *syntax.Node) {
+	_, settings := first(n, "oauth", "auth")
+	if is(settings, "false") || is(settings.Get("enabled"), "false") {
+		return
+	}
+	o := &d.Server.OAuth
+	o.ClientID = firstText(settings, "clientId", "client_id", "CLIENT_ID")
+	o.ClientSecret = firstText(settings, "clientSecret", "client_secret", "CLIENT_SECRET")
+	o.Resource = cmp.Or(firstText(settings, "resource"), firstText(n, "oauth_resource"))
+	o.Issuer = firstText(settings, "issuer")
+	o.CallbackPort = callbackPort(settings)
+	_, scope := first(settings, "scope", "scopes")
+	scope = cmp.Or(scope, n.Get("scopes"))
+	o.Scope = cmp.Or(text(scope), strings.Join(d.words(scope), " "))
+
+	asked := is(n.Get("auth"), "oauth") || is(settings, "true") || is(settings.Get("enabled"), "true")
+	switch {
+	case firstText(settings, "grantType", "grant_type") == gateway.FlowClientCredentials:
+		o.Flow = gateway.FlowClientCredentials
+	case asked || o.ClientID+o.Scope+o.Resource+o.Issuer != "" || o.CallbackPort != 0:
+		o.Flow = gateway.FlowCode
+	}
+}
+
+func callbackPort(settings *syntax.Node) int {
+	written := firstText(settings, "callbackPort", "callback_port", "redirect_port")
+	if address := firstText(settings, "redirectUri", "redirect_uri"); written == "" {
+		written, _, _ = strings.Cut(address[strings.LastIndex(address, ":")+1:], "/")
+	}
+	port, err := strconv.ParseUint(written, 10, 16)
+	if err != nil {
+		return 0
+	}
+	return int(port)
+}
+
+func (d *draft) readTLS(n *syntax.Node) {
+	s := &d.Server
+	s.CAFile = firstText(n, "ca_file", "caFile", "ca_bundle")
+	switch verify := n.Get("ssl_verify"); {
+	case is(verify, "false"):
+		d.note("Its certificate will be checked, though ssl_verify is off. Name its authority with --ca-file.")
+	case text(verify) != "" && !is(verify, "true"):
+		s.CAFile = text(verify)
+	}
+	_, cert := first(n, "client_cert", "clientCert")
+	s.ClientCert, s.ClientKey = text(cert), firstText(n, "client_key", "clientKey")
+	// A list holds the certificate, its key, and perhaps the key's password.
+	parts := d.words(cert)
+	if len(parts) > 0 {
+		s.ClientCert = parts[0]
+	}
+	if len(parts) > 1 {
+		s.ClientKey = parts[1]
+	}
+	if len(parts) > 2 {
+		d.note("Its client key has a password, which mcpknock cannot use. Give a decrypted copy with --client-key.")
+	}
+}
+
+// resolvePaths makes the entry work from any folder.
+func (d *draft) resolvePaths() {
+	s, e := &d.Server, d.src.env
+	if len(s.Command) > 0 {
+		s.Dir = cmp.Or(s.Dir, d.src.project)
+		s.Command[0] = e.absolute(s.Command[0], "")
+	}
+	for _, path := range []*string{&s.Dir, &s.CAFile, &s.ClientCert, &s.ClientKey} {
+		if !strings.HasPrefix(*path, markerEdge) {
+			*path = e.absolute(*path, d.src.workspace())
+		}
+	}
+}
+
+func (src source) workspace() string { return cmp.Or(src.project, src.env.Dir) }

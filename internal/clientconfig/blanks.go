@@ -126,7 +126,7 @@ func (d *draft) blanksInURL(at slot, address string) string {
 func (d *draft) blanksInHost(at slot, host string) string {
 	labels := strings.Split(host, ".")
 	blank := func(label string) bool {
-		return redact.Placeholder(label) && (strings.HasPrefix(label, "{") || plainBlank(label))
+		return (strings.HasPrefix(label, "{") || plainBlank(label)) && redact.Placeholder(label)
 	}
 	if len(labels) == 2 && blank(labels[0]) {
 		return d.askFor(at, host, false, false)

@@ -39,7 +39,7 @@ func Install(r Request) (*Plan, error) {
 		return nil, err
 	}
 	entry, notes := r.entry(program)
-	p.Notes = append(notes, p.rivals(r)...)
+	p.Notes = slices.Concat(notes, p.rivals(r))
 	if p.ours {
 		entry = entry.keeping(decode(p.before.text, p.before.kind, p.path), r.Client.Stdio)
 		if p.Unchanged = entry.fingerprint() == fingerprint(p.before.root.Get(p.path...)); p.Unchanged {

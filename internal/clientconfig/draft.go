@@ -62,6 +62,7 @@ func (d *draft) finish() Entry {
 	}
 	d.resolvePaths()
 	d.flagKeys()
+	d.noteFullWidth()
 	d.Linked = d.Linked && len(d.Server.Command) > 0
 	d.draft = d.Server
 	if len(d.Questions) > 0 {
@@ -121,3 +122,12 @@ func isOwnProxy(s store.Server) bool {
 func (d *draft) refuse(why string) { d.Problem = cmp.Or(d.Problem, why) }
 
 func (d *draft) note(sentence string) { d.Notes = append(d.Notes, sentence) }
+
+// noteFullWidth points out a command typed with an input method switched on. It
+// is not changed, since a file may really have such a name.
+func (d *draft) noteFullWidth() {
+	fullWidth := func(r rune) bool { return '！' <= r && r <= '～' }
+	if words := d.Server.Command; len(words) > 0 && strings.ContainsFunc(filepath.Base(words[0]), fullWidth) {
+		d.note("Its command has full-width characters, so it may not be found. Retype it in ASCII.")
+	}
+}

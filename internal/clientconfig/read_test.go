@@ -105,6 +105,12 @@ func TestTimeoutsOfAnUnknownClient(t *testing.T) {
 	}
 }
 
+func TestAFullWidthCommandIsPointedOut(t *testing.T) {
+	if e := only(t, `{"command": "ｎｐｘ"}`); len(e.Notes) != 1 {
+		t.Errorf("notes %q", e.Notes)
+	}
+}
+
 func TestAScriptKeepsItsOwnVariables(t *testing.T) {
 	e := only(t, `{"command": "sh", "args": ["-c", "for f in *; do cat $FILE ${f} ${f%.*} <in >out; done"]}`)
 	if got := e.Server.Command[2]; got != "for f in *; do cat $FILE $${f} ${f%.*} <in >out; done" || len(e.Questions) > 0 {

@@ -5,6 +5,7 @@ sdk_package=@modelcontextprotocol/sdk@1.32.3
 modern_sdk_package=@modelcontextprotocol/client@2.3.1
 claude_package=@anthropic-ai/claude-code@2.1.358
 codex_package=@openai/codex@0.177.3
+gemini_package=@google/gemini-cli@0.72.0
 
 # inspect NAME OPTION... makes one request of a stored server with the Inspector.
 inspect() { mcp-inspector --cli "$MCPKNOCK_BIN" proxy "$@"; }
@@ -22,8 +23,16 @@ claude() (
 
 codex() (exec_offline codex "$@")
 
+# Gemini CLI starts no server in a folder that it does not trust.
+gemini() (exec_offline GEMINI_CLI_TRUST_WORKSPACE=true gemini "$@")
+
+# connected NAME holds if the last `mcp list`, Claude Code's or Gemini CLI's, says
+# so. Both exit 0 whatever they find.
+connected() { grep -qE "(^| )$1: .* Connected$" "$INTEROP_DIR"/std{out,err} || fail "the client did not connect to $1"; }
+
 # start_codex starts one Codex session, which all later codex_calls share.
 start_codex() {
+	rm -f "$INTEROP_DIR"/codex-{calls,results}
 	mkfifo "$INTEROP_DIR"/codex-{calls,results}
 	exec {codex_calls}<>"$INTEROP_DIR/codex-calls" {codex_results}<>"$INTEROP_DIR/codex-results"
 	background "$INTEROP_DIR/codex.log" exec_offline node "$lib/codex-session.mjs" "$INTEROP_DIR/codex-results" <&"$codex_calls"
@@ -38,4 +47,16 @@ codex_call() {
 		return 1
 	fi
 	echo "$result"
+}
+
+# claude_trusts_here records what a person's yes to Claude Code's questions would:
+# that the working folder is trusted, and that its own servers may start.
+claude_trusts_here() {
+	node -e '
+		const config = JSON.parse(fs.readFileSync(process.argv[1], "utf8"));
+		((config.projects ??= {})[process.cwd()] ??= {}).hasTrustDialogAccepted = true;
+		fs.writeFileSync(process.argv[1], JSON.stringify(config, null, 2));
+	' ~/.claude.json
+	mkdir -p .claude
+	echo '{"enableAllProjectMcpServers": true}' >.claude/settings.local.json
 }

@@ -1,5 +1,6 @@
 // gate.mjs ORIGIN KEY_FILE forwards requests that bear the key now in the file,
-// and answers 401 to the others. It prints its own origin.
+// and answers 401 to the others. It prints its own origin, then a line for each
+// request that it lets in.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { forward } from "./forward.cjs";
@@ -11,6 +12,7 @@ const gate = createServer((incoming, response) => {
     response.writeHead(401).end();
     return;
   }
+  console.log("admitted");
   forward(origin, incoming, response);
 });
 

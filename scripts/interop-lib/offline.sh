@@ -22,10 +22,13 @@ go_offline() {
 	unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY
 }
 
+client_env=()
+
 # exec_offline COMMAND... becomes a command that has none of the caller's
-# variables, among which may be a real login.
+# variables, among which may be a real login. It gets the NAME=VALUE words in
+# $client_env instead.
 exec_offline() {
 	[[ -n ${INTEROP_OFFLINE:-} ]] || fail "call go_offline before running $1"
 	exec env -i HOME="$HOME" PATH="$PATH" XDG_RUNTIME_DIR="$XDG_RUNTIME_DIR" \
-		${DBUS_SESSION_BUS_ADDRESS:+"DBUS_SESSION_BUS_ADDRESS=$DBUS_SESSION_BUS_ADDRESS"} "$@"
+		${DBUS_SESSION_BUS_ADDRESS:+"DBUS_SESSION_BUS_ADDRESS=$DBUS_SESSION_BUS_ADDRESS"} "${client_env[@]}" "$@"
 }

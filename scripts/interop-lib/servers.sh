@@ -44,6 +44,8 @@ start_gate() {
 	gate=$(head -n 1 "$log")
 }
 
+admitted() { grep -c ^admitted "$INTEROP_DIR/gate.log" || true; }
+
 accept_key() { printf %s "$1" >"$INTEROP_DIR/accepted-key"; }
 
 need_secret_service() {

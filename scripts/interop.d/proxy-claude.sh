@@ -5,9 +5,6 @@ need_npm "$claude_package"
 go_offline
 key=cl_6Hs2Vd9Qk4Zt7Mb1Xw8Rn3Fy
 
-# `claude mcp list` exits 0 whatever it finds.
-connected() { grep -qE "^$1: .* Connected$" "$INTEROP_DIR/stdout" || fail "Claude Code did not connect to $1"; }
-
 start_everything streamableHttp
 accept_key "$key"
 start_gate

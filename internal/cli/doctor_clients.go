@@ -85,7 +85,7 @@ func examine(g *gateway.Gateway, e clientconfig.Entry, startCommands bool) (stor
 	case len(e.Questions) > 0:
 		return leave(blanks(e), "Store it, and be asked: "+importLine(e.File))
 	case len(e.Server.Command) > 0 && !startCommands:
-		return leave("It would start "+wholeCommand(e.Server), "Allow that: mcpknock doctor --clients --yes")
+		return leave("It would start "+address(e.Server), "Allow that: mcpknock doctor --clients --yes")
 	}
 	s, err := gateway.Tidy(e.Server)
 	if s.Name = e.Name; err != nil {

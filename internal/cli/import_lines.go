@@ -60,7 +60,7 @@ func addLine(name string, s store.Server) string {
 func wholeCommand(s store.Server) string {
 	// Code must not be able to hide behind a mask by posing as a key.
 	mask := func(secret string) string {
-		if strings.ContainsAny(secret, " \t\n`;|&()<>") {
+		if strings.ContainsAny(secret, " \t\n") && (strings.ContainsAny(secret, "`;|&\n") || strings.Contains(secret, "$(")) {
 			return secret
 		}
 		return redact.Mask

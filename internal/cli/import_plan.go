@@ -27,14 +27,20 @@ type importer struct {
 	held map[string]store.Server
 	// wanted are the entries' own names, which no renamed entry may take.
 	wanted map[string]bool
+	// compared counts the stored credentials that have been read.
+	compared int
 }
+
+// mostCompared bounds a courtesy: each credential that is compared with its
+// entry's costs a trip to the keychain, or a reading of the whole secrets file.
+const mostCompared = 100
 
 func (a *app) importFound(ctx context.Context, found clientconfig.Found, flags importFlags) error {
 	g, stored, err := a.everyServer()
 	if err != nil {
 		return err
 	}
-	im := importer{a, flags, g, stored, map[string]store.Server{}, map[string]bool{}}
+	im := importer{a, flags, g, stored, map[string]store.Server{}, map[string]bool{}, 0}
 	for _, s := range stored {
 		im.held[s.Name] = s
 	}
@@ -156,9 +162,10 @@ func isOpen(value string) bool {
 // credentialDiffers reports whether s has a secret that held has not.
 func (im *importer) credentialDiffers(held, s store.Server) bool {
 	secrets := s.Secrets()
-	if len(secrets) == 0 {
+	if len(secrets) == 0 || im.compared == mostCompared {
 		return false
 	}
+	im.compared++
 	held, err := im.gateway.Store().Reveal(held)
 	kept := held.Secrets()
 	return err == nil && slices.ContainsFunc(secrets, func(secret string) bool { return !slices.Contains(kept, secret) })
@@ -185,7 +192,11 @@ func (im *importer) complete(ctx context.Context, e clientconfig.Entry, o import
 	s.Name = o.Name
 	s, err := gateway.Tidy(s)
 	if err != nil {
-		return s, describe(fault.From(err), im.gateway.Subject(s))
+		f := describe(fault.From(err), im.gateway.Subject(s))
+		if f.Class == fault.Usage { // the entry is at fault, not the command line
+			return s, unusable(f.Summary)
+		}
+		return s, f
 	}
 	return s, nil
 }
@@ -289,7 +300,11 @@ func unreadable(what string, err error) error {
 
 // unanswered is an entry that still has blanks, with the command to finish it.
 func unanswered(e clientconfig.Entry, name string) error {
-	next := []string{"Give it yourself: " + addLine(name, e.Server), "Or import it on a terminal, which asks."}
+	lead, line := "Give it yourself: ", addLine(name, e.Server)
+	if isOpen(line) {
+		lead = "Give it yourself, filling in what is masked or blank: "
+	}
+	next := []string{lead + line, "Or import it on a terminal, which asks."}
 	return failure{Class: fault.Auth, Cause: fault.CredentialPlaceholder, Summary: blanks(e), Next: next}
 }
 

@@ -147,10 +147,14 @@ func (a *app) printImported(o imported, dryRun bool) {
 	if o.Status == statusFailed {
 		p = a.err
 	}
-	if o.Name != "" && o.place() != "" && (o.File != "" || o.Status != statusAdded) {
+	name := cmp.Or(cell(o.Name), "The input")
+	switch {
+	case o.Name == "" && o.File != "":
+		name = o.place()
+	case o.File != "" || o.Line > 0 && o.Status != statusAdded:
 		place = gap + p.faint(o.place())
 	}
-	name := p.bold(cmp.Or(cell(o.Name), o.place(), "The input"))
+	name = p.bold(name)
 	switch o.Status {
 	case statusAdded:
 		glyph := tick

@@ -162,6 +162,8 @@ func TestFaultsOfThisProcessAreJournalledButNeverStrike(t *testing.T) {
 	server := mcptest.New(t, mcptest.Config{})
 	w := newWorld(t, store.Server{URL: server.URL, Bearer: "${TOKEN}"})
 	w.call(fault.CredentialUnset, "echo")
+	w.env["TOKEN"] = "${TOKEN}"
+	w.call(fault.CredentialUnset, "echo")
 	w.env["TOKEN"] = "sk-****abcd"
 	w.call(fault.CredentialPlaceholder, "echo")
 	if len(server.Requests()) != 0 {
@@ -173,7 +175,7 @@ func TestFaultsOfThisProcessAreJournalledButNeverStrike(t *testing.T) {
 	if o := w.client.Call(ctx, Call{Name: "echo"}); o.Class != fault.Cancelled {
 		t.Errorf("got %+v", o)
 	}
-	if strikes, lines := w.Status(w.server).Strikes, len(w.journal()); strikes != 0 || lines != 3 {
+	if strikes, lines := w.Status(w.server).Strikes, len(w.journal()); strikes != 0 || lines != 4 {
 		t.Errorf("%d strikes, %d journal lines", strikes, lines)
 	}
 }

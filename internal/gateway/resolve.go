@@ -72,6 +72,10 @@ func (g *Gateway) resolveStatic(s store.Server) (upstream.Target, store.OAuth, *
 func (g *Gateway) expand(s store.Server) (expanded store.Server, secrets, unset []string) {
 	getenv := func(name string) string {
 		value := strings.TrimRight(g.getenv(name), "\r\n")
+		// Some clients hand a variable that they could not expand on as it was written.
+		if slices.Contains([]string{"${" + name + "}", "${env:" + name + "}", "{env:" + name + "}", "$" + name}, value) {
+			return ""
+		}
 		if value != "" && redact.SecretName(name) {
 			secrets = append(secrets, value)
 		}

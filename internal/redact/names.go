@@ -41,7 +41,7 @@ var (
 // name holds a secret.
 func SecretName(name string) bool {
 	parts := words(name)
-	if len(parts) == 0 || name == "PWD" || slices.Contains(switchWords, parts[0]) || endsIn(name, aboutWords) {
+	if len(parts) == 0 || name == "PWD" || name == "MCPKNOCK_SECRETS" || slices.Contains(switchWords, parts[0]) || endsIn(name, aboutWords) {
 		return false
 	}
 	if endsIn(name, identifierWords) {

@@ -90,7 +90,7 @@ func (g *Gateway) Credentials(s store.Server) ([]probe.Credential, error) {
 		all = append(all, g.describeGrant(s, revealed.OAuth.Grant))
 	}
 	for _, p := range credentialParts(revealed) {
-		value, unset := redact.Expand(p.value, g.getenv)
+		value, unset := redact.Expand(p.value, g.variable)
 		c := probe.Credential{SentAs: sentAs(p.place), Length: utf8.RuneCountInString(value)}
 		switch names := redact.References(p.value); {
 		case len(unset) > 0:

@@ -71,11 +71,7 @@ func (g *Gateway) resolveStatic(s store.Server) (upstream.Target, store.OAuth, *
 // secret's name holds is a secret, wherever it is put.
 func (g *Gateway) expand(s store.Server) (expanded store.Server, secrets, unset []string) {
 	getenv := func(name string) string {
-		value := strings.TrimRight(g.getenv(name), "\r\n")
-		// Some clients hand a variable that they could not expand on as it was written.
-		if slices.Contains([]string{"${" + name + "}", "${env:" + name + "}", "{env:" + name + "}", "$" + name}, value) {
-			return ""
-		}
+		value := g.variable(name)
 		if value != "" && redact.SecretName(name) {
 			secrets = append(secrets, value)
 		}
@@ -88,6 +84,16 @@ func (g *Gateway) expand(s store.Server) (expanded store.Server, secrets, unset 
 	})
 	s.Bearer = redact.Tidy(s.Bearer, "")
 	return s, secrets, unset
+}
+
+// variable is a variable's value. Some clients hand on one that they could not
+// expand as it was written, which is as good as unset.
+func (g *Gateway) variable(name string) string {
+	value := strings.TrimRight(g.getenv(name), "\r\n")
+	if slices.Contains([]string{"${" + name + "}", "${env:" + name + "}", "{env:" + name + "}", "$" + name}, value) {
+		return ""
+	}
+	return value
 }
 
 // mapValues is a copy of s in which each value that may hold a reference is changed.

@@ -28,3 +28,9 @@ says "proxy keyed"
 # By now Claude Code has rewritten the file.
 uninstalls claude-code keyed
 connected keyed
+
+# The default scope wins over the user's, so that is where the proxy must go.
+exits 0 mcpknock install command --client claude-code --yes
+exits 0 claude mcp list
+connected command
+says "proxy command"

@@ -107,7 +107,13 @@ func begin(r Request) (*Plan, error) {
 	}
 	name := r.Server.Name
 	p.path = pathIn(p.before.root, r.Client, name)
-	p.ours = isProxy(p.before.root.Get(p.path...), r.Client.Stdio, name, p.memory.Entries[name].Program)
+	isOurs := func(path []string) bool {
+		return isProxy(p.before.root.Get(path...), r.Client.Stdio, name, p.memory.Entries[name].Program)
+	}
+	if !isOurs(p.path) {
+		p.path = p.narrowed(r.Env.Dir, isOurs)
+	}
+	p.ours = isOurs(p.path)
 	return p, p.before.checkPath(p.path)
 }
 

@@ -285,15 +285,19 @@ func TestInstallThenUninstallRestoresEveryByte(t *testing.T) {
 	}
 }
 
-func TestAnEntryThatWouldWinIsPointedOut(t *testing.T) {
+func TestAnEntryThatWouldWinIsReplacedWhereItStandsOrPointedOut(t *testing.T) {
 	w := newWorld(t, t.TempDir(), "claude-code")
-	direct := `{"mcpServers": {"notes": {"url": "u"}}}`
-	w.write(`{"projects": {` + quote(filepath.ToSlash(w.Env.Dir)) + `: ` + direct + `}}`)
-	w.must(os.WriteFile(filepath.Join(w.Env.Dir, ".mcp.json"), []byte(direct), 0o600))
-	notes := strings.Join(w.do(Install).Notes, "\n")
-	if !strings.Contains(notes, ".mcp.json, line 1") || !strings.Contains(notes, ".claude.json, line 1") {
-		t.Error(notes)
+	before := fmt.Sprintf(`{"projects": {%q: {"mcpServers": {"notes": {"command": "x"}}}}}`, filepath.ToSlash(w.Env.Dir))
+	w.write(before)
+	w.must(os.WriteFile(filepath.Join(w.Env.Dir, ".mcp.json"), []byte(`{"mcpServers": {"notes": {"command": "y"}}}`), 0o600))
+	p := w.do(Install)
+	if notes := strings.Join(p.Notes, "\n"); !p.Replaces || strings.Contains(w.read(), `"x"`) ||
+		!strings.Contains(notes, "only for the project") || !strings.Contains(notes, ".mcp.json, line 1") {
+		t.Errorf("%s\n%s", notes, w.read())
 	}
+	w.Env.Dir = t.TempDir()
+	w.do(Uninstall)
+	w.holds(before)
 }
 
 func TestAVariableThatCannotBePassedIsNoted(t *testing.T) {

@@ -8,6 +8,27 @@ import (
 	"github.com/mcpknock/mcpknock/internal/redact"
 )
 
+// Claude Code keeps a project's private entries in the user's file, under the
+// folder or the root of its repository. `claude mcp add` puts them there.
+const projects = "projects"
+
+// narrowed is the path of the entry in one project's part of the file, if the
+// proxy already stands there or a direct entry there would win over a user-wide one.
+func (p *Plan) narrowed(dir string, isOurs func(path []string) bool) []string {
+	under := func(project string) []string { return append([]string{projects, project}, p.path...) }
+	for _, project := range p.before.root.Get(projects).Members() {
+		if project.Value.Get(p.path...) != nil && isOurs(under(project.Name)) {
+			return under(project.Name)
+		}
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if path := under(filepath.ToSlash(dir)); p.before.root.Get(path...) != nil {
+			return path
+		}
+	}
+	return p.path
+}
+
 // rivals warns of direct entries of the same name in a narrower scope, which
 // the client would use instead of the proxy.
 func (p *Plan) rivals(r Request) (notes []string) {
@@ -27,10 +48,11 @@ func (p *Plan) rivals(r Request) (notes []string) {
 	case !other.ours:
 		warn(other.File, other.before.root.Get(other.path...), "Install with --project to replace it.")
 	}
-	// Claude Code keeps a project's private entries in the user's file, under the
-	// folder or the root of its repository.
+	if p.path[0] == projects {
+		return append(notes, "Like the entry that it replaces, it is only for the project "+redact.Line(p.path[1], 0)+".")
+	}
 	for dir := r.Env.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		warn(user.File, user.before.root.Get("projects", filepath.ToSlash(dir)).Get(user.path...), "Remove it there to use the proxy.")
+		warn(user.File, user.before.root.Get(projects, filepath.ToSlash(dir)).Get(user.path[len(user.path)-2:]...), "Remove it there to use the proxy.")
 	}
 	return notes
 }

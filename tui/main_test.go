@@ -60,8 +60,10 @@ func runLaunch(path string) error {
 
 // world is a user's home, with a store in it.
 type world struct {
-	t     *testing.T
-	home  string
+	t    *testing.T
+	home string
+	// user is the home folder in which clients keep their configs.
+	user  string
 	store *store.Store
 	env   []string
 }
@@ -73,7 +75,7 @@ func newWorld(t *testing.T) *world {
 	st, err := store.Open(store.Options{Home: home, Secrets: "file"})
 	must(t, err)
 	t.Cleanup(func() { st.Close() })
-	return &world{t: t, home: home, store: st}
+	return &world{t: t, home: home, user: t.TempDir(), store: st}
 }
 
 func must(t *testing.T, err error) {
@@ -102,7 +104,11 @@ func (w *world) startOpenly(l launch) *termtest.Terminal {
 	self, err := os.Executable()
 	must(w.t, err)
 	cmd := exec.Command(self)
-	cmd.Env = append(append(os.Environ(), launchVariable+"="+file.Name(), "NO_COLOR=", noBrowser), w.env...)
+	// Nothing else is inherited: many variables lead to a real client's config.
+	cmd.Dir, cmd.Env = w.t.TempDir(), append([]string{
+		"HOME=" + w.user, "USERPROFILE=" + w.user, "PATH=" + os.Getenv("PATH"), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"),
+		launchVariable + "=" + file.Name(), noBrowser,
+	}, w.env...)
 	return termtest.Start(w.t, cmd, 80, 24)
 }
 

@@ -3,6 +3,7 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/mcpknock/mcpknock/tui/internal/installer"
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
 	"github.com/mcpknock/mcpknock/tui/internal/wizard"
 	"github.com/mcpknock/mcpknock/tui/internal/workbench"
@@ -66,6 +67,8 @@ func (r *root) route(msg tea.Msg) tea.Cmd {
 		return r.push(wizard.Probe(r.deps, msg.Name))
 	case screen.OpenWorkbench:
 		return r.push(workbench.New(r.deps, msg.Name))
+	case screen.OpenInstall:
+		return r.push(installer.New(r.deps, *r.deps.Clients, msg.Name))
 	case screen.Done:
 		return tea.Batch(r.pop(), r.send(r.top(), msg))
 	default:

@@ -14,6 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/store"
@@ -35,7 +36,8 @@ type Options struct {
 	Watch string
 	// Dashboard starts at the dashboard even if nothing is stored.
 	Dashboard bool
-	// Tour guides a newcomer through servers that the caller runs.
+	// Tour guides a newcomer through servers that the caller runs. With one, no
+	// client's config is read or written.
 	Tour *Tour
 }
 
@@ -66,6 +68,10 @@ func Run(ctx context.Context, o Options) error {
 		Gateway: gateway.New(o.Store, gateway.Options{}),
 		Tour:    (*screen.Tour)(o.Tour),
 		Go:      work.start,
+	}
+	if o.Tour == nil {
+		machine := clientconfig.SystemEnv()
+		deps.Clients = &machine
 	}
 	r := newRoot(deps, dashboard.New(deps, o.Watch), first)
 	_, err = tea.NewProgram(r, programOptions(ctx)...).Run()

@@ -52,7 +52,9 @@ type (
 type notice struct {
 	text   string
 	failed bool
-	until  time.Time
+	// neutral is for news that is neither good nor bad.
+	neutral bool
+	until   time.Time
 }
 
 type model struct {

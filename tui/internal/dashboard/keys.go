@@ -21,6 +21,7 @@ func bind(label, word, phrase string, keys ...string) action {
 type keys struct {
 	move, page, ends                            action // the panel's own
 	open, add, credential, probe, reset, remove action
+	install                                     action
 	filter, clear, keep, help, back, quit       action
 	yes, no                                     action
 }
@@ -34,6 +35,7 @@ func newKeys() keys {
 		add:        bind("a", "add", "add a server", "a"),
 		credential: bind("c", "credential", "change its credential", "c"),
 		probe:      bind("p", "probe", "probe it, step by step", "p"),
+		install:    bind("i", "install", "install it in a client", "i"),
 		reset:      bind("r", "reset", "reset its breaker", "r"),
 		remove:     bind("d", "remove", "remove it, with its secrets", "d", "delete"),
 		filter:     bind("/", "filter", "filter by name, target or state", "/"),
@@ -51,7 +53,7 @@ func newKeys() keys {
 // them out of the footer and the help.
 func (m *model) enableKeys() {
 	k := &m.keys
-	for _, a := range []*action{&k.move, &k.page, &k.ends, &k.open, &k.credential, &k.probe, &k.reset, &k.remove} {
+	for _, a := range []*action{&k.move, &k.page, &k.ends, &k.open, &k.credential, &k.probe, &k.install, &k.reset, &k.remove} {
 		a.SetEnabled(m.panel.Selected() != "")
 	}
 	k.add.SetEnabled(m.only == "")
@@ -65,7 +67,7 @@ func (m *model) footerKeys() []key.Binding {
 	k := m.keys
 	var bindings []key.Binding
 	for _, a := range map[mode][]action{
-		browsing:   {k.clear, k.open, k.add, k.credential, k.probe, k.reset, k.filter, k.remove, k.quit, k.help},
+		browsing:   {k.clear, k.open, k.add, k.credential, k.probe, k.install, k.reset, k.filter, k.remove, k.quit, k.help},
 		filtering:  {k.keep, k.clear},
 		confirming: {k.yes, k.no},
 		helping:    {k.quit, k.back},
@@ -79,7 +81,7 @@ func (m *model) helpKeys() []key.Binding {
 	k := m.keys
 	var bindings []key.Binding
 	for _, a := range []action{
-		k.move, k.page, k.ends, k.open, k.probe, k.credential, k.reset, k.remove,
+		k.move, k.page, k.ends, k.open, k.probe, k.credential, k.install, k.reset, k.remove,
 		k.add, k.filter, k.clear, k.help, k.quit,
 	} {
 		a.SetHelp(a.Help().Key, a.phrase)
@@ -118,6 +120,11 @@ func (m *model) browse(msg tea.KeyPressMsg) tea.Cmd {
 		m.route = screen.OpenWizard{}
 	case k.credential.is(msg):
 		m.route = screen.OpenAuth{Name: name}
+	case k.install.is(msg) && m.deps.Clients == nil:
+		m.tell("The demo reads and writes none of your clients' files. Outside it, i installs a server in a client.", false)
+		m.notice.neutral = true
+	case k.install.is(msg):
+		m.route = screen.OpenInstall{Name: name}
 	case k.reset.is(msg):
 		return m.write("The breaker of "+name+" is closed.", func() error {
 			defer m.monitor.Recheck(name)

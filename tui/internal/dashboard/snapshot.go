@@ -46,8 +46,9 @@ func (m *model) hints(name string) []string {
 		return []string{"Outside the demo, an agent's calls appear here once its client runs: " + proxy}
 	}
 	return []string{
-		"To see an agent's calls here, have its client run: " + proxy,
-		"Or make one yourself: mcpknock call " + name + " TOOL",
+		"To see an agent's calls here, press i to install it in the agent's client.",
+		"Or have any client run: " + proxy,
+		"Make a call yourself: mcpknock call " + name + " TOOL",
 		"See its tools: mcpknock tools " + name,
 	}
 }

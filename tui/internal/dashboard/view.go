@@ -106,6 +106,8 @@ func (m *model) message() []string {
 		return m.paragraph(t.Warn.Render("?"), "Remove "+name+" and its secrets?", t.Strong)
 	case m.notice.failed:
 		return m.paragraph(t.Bad.Render("✕"), m.notice.text, t.Text)
+	case m.notice.neutral:
+		return m.paragraph(t.Title.Render("›"), m.notice.text, t.Text)
 	case m.notice.text != "":
 		return m.paragraph(t.Good.Render("✓"), m.notice.text, t.Text)
 	case m.deps.Tour != nil && m.mode == browsing && m.frame.Height >= roomy:

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/store"
 )
@@ -37,6 +38,9 @@ type Deps struct {
 	Gateway *gateway.Gateway
 	// Tour is nil outside the demo.
 	Tour *Tour
+	// Clients is the machine whose clients' configs may be read and written. It
+	// is nil in the demo.
+	Clients *clientconfig.Env
 	// Go starts work in a goroutine that the program waits for before it
 	// returns. Anything that may start a child process belongs there.
 	Go func(func())
@@ -67,6 +71,9 @@ type OpenProbe struct{ Name string }
 
 // OpenWorkbench asks for the workbench of a stored server.
 type OpenWorkbench struct{ Name string }
+
+// OpenInstall asks for the screen that puts a stored server into a client's config.
+type OpenInstall struct{ Name string }
 
 // Done closes the screen on top. The one beneath gets it too, with the server
 // to select and a sentence to show; both may be empty.

@@ -16,6 +16,8 @@ const placeholderSentence = "That is a mask or a placeholder, not the secret its
 type credential struct {
 	method method
 	pairs  []*pair
+	// adds is true if it completes the server's other credentials, and displaces none.
+	adds bool
 }
 
 // pair is a secret, and the name of its header, parameter, variable or user.
@@ -108,7 +110,7 @@ func (c *credential) problem() (sentence string, at *pair, inName bool) {
 // others of the same kind stay: a server may need two headers.
 func (c *credential) onto(base store.Server) (store.Server, error) {
 	m, s := c.method, base.Clone()
-	if !m.command && len(m.held(base)) == 0 {
+	if !m.command && !c.adds && len(m.held(base)) == 0 {
 		s = displaced(base)
 	}
 	for _, p := range c.pairs {

@@ -148,7 +148,8 @@ func (w *wizard) rank(kind string) int {
 	return slices.IndexFunc(w.found.AuthMethods, func(a probe.AuthMethod) bool { return a.Kind == kind })
 }
 
-// suited lists the methods for this server: that in use first, then by evidence.
+// suited lists the methods for this server: that which its config names or that
+// in use first, then by evidence.
 func (w *wizard) suited() []method {
 	// Where a probe found no sign of OAuth, one entry for it is enough.
 	unlikely := w.found != nil && w.rank(oauthKind) < 0 && w.base.OAuth.Flow == "" && !w.signingIn()
@@ -157,6 +158,8 @@ func (w *wizard) suited() []method {
 	})
 	order := func(m method) int {
 		switch {
+		case m.kind == w.blank().kind:
+			return -2
 		case len(m.held(w.base)) > 0:
 			return -1
 		case w.evidence(m.kind).Why != "":
@@ -221,6 +224,9 @@ func (w *wizard) methodItem(how method) item {
 	if held := how.held(w.base); len(held) > 0 && why == "" {
 		name, why = held[0], "in use now"
 	}
+	if b := w.blank(); b.kind == how.kind {
+		name, why = b.name, "as its config says"
+	}
 	return item{
 		label:   how.label,
 		example: strings.Replace(how.example, "NAME", redact.Line(cmp.Or(name, "NAME"), 40), 1),
@@ -230,6 +236,7 @@ func (w *wizard) methodItem(how method) item {
 				w.chooseFlow(how, w.askMethod)
 			} else {
 				w.credential.want(how, name, w.base)
+				w.credential.adds = how.kind == w.blank().kind
 			}
 			return how.ask(w)
 		},
@@ -238,6 +245,9 @@ func (w *wizard) methodItem(how method) item {
 
 // lockNotes says why a credential is asked for.
 func (w *wizard) lockNotes() []note {
+	if w.blank().kind != "" && (w.found == nil || w.found.OK()) {
+		return []note{{toneLead, "Its config has a placeholder where the credential goes."}}
+	}
 	if w.found == nil {
 		return append(slices.Clone(w.standing), note{toneLead, "A new credential is verified before anything is saved."})
 	}

@@ -73,7 +73,7 @@ func (w *wizard) probe(s store.Server) tea.Cmd {
 	}
 	return w.run(label, s, phaseServer, w.toStart, func() tea.Cmd {
 		switch {
-		case w.found.Class == probe.ClassAuth:
+		case w.found.Class == probe.ClassAuth, w.found.OK() && w.blank().kind != "":
 			return w.askMethod()
 		case w.errand != adding:
 			return w.showReport()

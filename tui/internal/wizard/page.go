@@ -1,6 +1,8 @@
 package wizard
 
 import (
+	"slices"
+
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 )
@@ -19,6 +21,8 @@ type page struct {
 	phase phase
 	// bare hides the server and the steps of its probe.
 	bare bool
+	// first marks the page with the first field, and the offer below it.
+	first bool
 	// live lets the page take keys while its job runs.
 	live bool
 	// notes is what the page says above its form.
@@ -62,13 +66,20 @@ func (w *wizard) show(p page) tea.Cmd {
 }
 
 func (w *wizard) replacePage(p page) {
-	w.page, w.overlay = p, overlay{}
+	w.page, w.overlay, w.offer.cursor = p, overlay{}, 0
 	w.fit()
+}
+
+func (w *wizard) pageActions() []action {
+	if w.page.first {
+		return append(w.offerActions(), w.page.actions...)
+	}
+	return slices.Clone(w.page.actions)
 }
 
 // actions lists the keys that work now, in the order of the footer.
 func (w *wizard) actions() []action {
-	actions := append([]action(nil), w.page.actions...)
+	actions := w.pageActions()
 	if _, cut := w.body(); cut && w.page.widget == nil {
 		actions = append(actions, on("ctrl+o", "show all", w.showAll))
 	}
@@ -91,6 +102,10 @@ func (w *wizard) input(msg tea.Msg) tea.Cmd {
 				return a.do()
 			}
 		}
+	}
+	if w.page.first {
+		// Whatever is typed or pasted is meant for the field.
+		w.focusOffer(0)
 	}
 	paste, pasted := msg.(tea.PasteMsg)
 	switch {

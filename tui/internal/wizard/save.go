@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func (w *wizard) namePage(back func() tea.Cmd, news []note) tea.Cmd {
 		report, notes = w.found.Report, w.findings()
 	}
 	if w.name == "" {
-		w.name = gateway.SuggestName(w.server, report, w.taken)
+		w.name = suggestName(cmp.Or(w.source, &source{}).name, w.server, report, w.taken)
 	}
 	fd := &field{title: "Name", hint: "What commands and agents will call it.", value: &w.name}
 	test, proof := w.offerTestCall(func(news []note) tea.Cmd { return w.namePage(back, news) })
@@ -104,7 +105,7 @@ func (w *wizard) replace() tea.Cmd {
 // save writes to the store and returns to the dashboard. It offers no Esc,
 // since a write cannot be called back.
 func (w *wizard) save(notice string, write func() (store.Server, error), failed func(error) tea.Cmd) tea.Cmd {
-	st := w.deps.Gateway.Store()
+	st, offersInstall := w.deps.Gateway.Store(), w.errand == adding && w.deps.Clients != nil
 	return w.wait("Saving", page{phase: phaseSave}, func(context.Context, *job) func() tea.Cmd {
 		saved, err := write()
 		if err != nil {
@@ -112,6 +113,9 @@ func (w *wizard) save(notice string, write func() (store.Server, error), failed 
 		}
 		if place := st.SecretsPlace(saved); place != "" {
 			notice += " Its secret is in " + place + "."
+		}
+		if offersInstall {
+			notice += " Press i to install it in a client."
 		}
 		return func() tea.Cmd {
 			w.done = screen.Done{Select: saved.Name, Notice: notice, Saved: w.errand != adding || hasCredential(saved)}

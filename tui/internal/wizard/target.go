@@ -24,7 +24,7 @@ func (w *wizard) begin() tea.Cmd {
 	if w.deps.Tour != nil {
 		w.target.text = w.deps.Tour.URL
 	}
-	return w.askTarget()
+	return tea.Batch(w.askTarget(), w.discover())
 }
 
 func targetText(s store.Server) string {
@@ -39,10 +39,9 @@ func (w *wizard) askTarget() tea.Cmd { return w.targetPage(nil) }
 func (w *wizard) targetPage(problem []note) tea.Cmd {
 	fd := &field{
 		title:       "URL or command",
-		hint:        "Where the server listens, or what starts it.",
+		hint:        "Or paste a README's snippet, an install link or a config file's path.",
 		placeholder: "https://example.com/mcp   or   npx -y some-server",
 		value:       &w.target.text,
-		tidy:        oneLine,
 	}
 	if tour := w.deps.Tour; tour != nil && tour.URL != "" && w.target.text == tour.URL {
 		fd.hint, fd.stale = "This demo server is locked, and does not say how. Knock on it.", true
@@ -50,9 +49,11 @@ func (w *wizard) targetPage(problem []note) tea.Cmd {
 	intro := note{toneLead, "Is it locked, or is nobody home? Knock on an MCP server to find out."}
 	return w.show(page{
 		bare:    true,
+		first:   true,
+		paste:   w.pasteTarget,
 		notes:   append([]note{intro}, problem...),
 		form:    &form{fields: []*field{fd}},
-		actions: []action{on("enter", "probe", w.submitTarget), on("esc", "back", w.leave)},
+		actions: []action{on("esc", "back", w.leave)},
 	})
 }
 
@@ -70,10 +71,14 @@ func (w *wizard) submitTarget() tea.Cmd {
 	if strings.TrimSpace(text) == "" {
 		return w.targetPage(trouble(fault.Invalid("Type or paste the server's URL, or the command that starts it.")))
 	}
+	if cmd, taken := w.submitSnippet(text); taken {
+		return cmd
+	}
 	parsed, err := gateway.ParseTarget(text)
 	if err != nil {
 		return w.targetPage(trouble(err))
 	}
+	w.leaveSource(parsed)
 	s := retarget(w.given, parsed)
 	w.target = veil(text, s.Secrets())
 	return w.adopt(s)
@@ -98,6 +103,11 @@ func (w *wizard) adopt(s store.Server) tea.Cmd {
 		w.server, w.found = s, nil
 		w.chooseFlow(oauthMethod(s.OAuth.Flow), w.askMethod)
 		return w.attempt()
+	}
+	if w.blank().kind != "" && len(s.Command) > 0 {
+		// The command is known to want a secret, so it is not started without.
+		w.server, w.found = s, nil
+		return w.askMethod()
 	}
 	return w.probe(s)
 }

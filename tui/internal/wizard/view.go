@@ -85,7 +85,7 @@ func (w *wizard) bindings() []key.Binding {
 	if w.page.widget != nil && w.page.typing() {
 		return w.page.widget.bindings()
 	}
-	bindings = slices.Insert(bindings, len(w.page.actions), append(w.page.form.bindings(), w.page.widget.bindings()...)...)
+	bindings = slices.Insert(bindings, len(w.pageActions()), append(w.page.form.bindings(), w.page.widget.bindings()...)...)
 	if w.page.typing() {
 		bindings = append(bindings, quitKey())
 	}
@@ -150,5 +150,9 @@ func (w *wizard) body() (lines []string, cut bool) {
 	for _, r := range rows {
 		lines = append(lines, r.line())
 	}
-	return append(lines, form...), cut
+	lines = append(lines, form...)
+	if w.page.first {
+		lines = append(lines, indented(w.offerLines(w.height()-len(lines)))...)
+	}
+	return lines, cut
 }

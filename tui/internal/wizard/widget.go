@@ -42,6 +42,9 @@ func (w *wizard) widgetHeight() int { return max(w.height()-len(w.rows()), (w.he
 // fit lays out the page's form or widget for the present frame.
 func (w *wizard) fit() {
 	w.page.form.build(w.frame.Theme, w.width())
+	if w.page.first {
+		w.focusOffer(w.offer.cursor)
+	}
 	if g := w.page.widget; g != nil {
 		width := w.width()
 		if g.margined {

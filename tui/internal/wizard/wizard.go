@@ -31,10 +31,14 @@ type wizard struct {
 	frame  screen.Frame
 	errand errand
 
-	// given is what was known at the start, base the server as it is without
-	// the credential form, and server the one that was last probed.
-	given, base, server store.Server
-	found               *gateway.Probed
+	// draft is what was known at the start, and given that with what a snippet
+	// adds. base is the server as it is without the credential form, and server
+	// the one that was last probed.
+	draft, given, base, server store.Server
+	// source is nil unless the server came from a snippet or a client's config.
+	source *source
+	offer  offer
+	found  *gateway.Probed
 	// standing is how a stored server last refused its credential.
 	standing []note
 	// taken holds the names of the stored servers.
@@ -59,7 +63,7 @@ type wizard struct {
 
 // Add is the wizard for a new server, of which draft may say something.
 func Add(deps screen.Deps, draft store.Server) screen.Screen {
-	return &wizard{deps: deps, errand: adding, given: draft, name: draft.Name}
+	return &wizard{deps: deps, errand: adding, draft: draft, given: draft, name: draft.Name}
 }
 
 // Auth is the form that changes the credential of a stored server.
@@ -86,6 +90,10 @@ func (w *wizard) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 		w.fit()
 	case spinner.TickMsg:
 		return w, w.job.tick(msg)
+	case discovered:
+		if msg.by == w {
+			w.offer = msg.offer
+		}
 	case finished:
 		return w, w.finish(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:

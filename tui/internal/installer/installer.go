@@ -1,0 +1,183 @@
+// Package installer is the screen that puts a stored server's proxy into a
+// client's config, or takes it out again. It writes only a change that it has
+// shown, and only after a yes.
+package installer
+
+import (
+	"cmp"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
+	"github.com/mcpknock/mcpknock/internal/clientconfig/install"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
+)
+
+// client is a client, and how it stands on this machine.
+type client struct {
+	clientconfig.Client
+	file               string
+	hasProjectFile     bool
+	present, installed bool
+}
+
+// change is an edit to one client's config that waits for a yes.
+type change struct {
+	client        client
+	undo, project bool
+	// plan is nil if failure says why there is none.
+	plan    *install.Plan
+	failure *fault.Fault
+}
+
+// finished is the end of some work, and what to do about it.
+type finished struct {
+	by   *model
+	turn int
+	then func()
+}
+
+type model struct {
+	deps    screen.Deps
+	machine clientconfig.Env
+	name    string
+	frame   screen.Frame
+
+	clients []client
+	cursor  int
+	// pending is the change on the screen, and top its first line in view.
+	pending *change
+	top     int
+	// applied is the last change that was made, or that failed to be.
+	applied *change
+	helping bool
+
+	// turn counts the work begun, so that a result nobody waits for is ignored.
+	turn             int
+	reading, writing bool
+	route            tea.Msg
+}
+
+// New is the screen for the stored server of this name, on the given machine.
+func New(deps screen.Deps, machine clientconfig.Env, name string) screen.Screen {
+	return &model{deps: deps, machine: machine, name: name}
+}
+
+func (m *model) Init() tea.Cmd {
+	machine, name := m.machine, m.name
+	return m.read(func() func() {
+		clients := survey(machine, name)
+		return func() { m.clients = clients }
+	})
+}
+
+// survey lists the clients, those on this machine first.
+func survey(machine clientconfig.Env, name string) []client {
+	var here, others []client
+	for _, c := range clientconfig.Clients() {
+		file, _ := c.File(machine, false) // a client without one says so when it is chosen
+		_, err := c.File(machine, true)
+		found := client{c, file, err == nil, c.Present(machine), install.Installed(c, machine, name)}
+		if found.present || found.installed {
+			here = append(here, found)
+		} else {
+			others = append(others, found)
+		}
+	}
+	return slices.Concat(here, others)
+}
+
+func (m *model) Close() {}
+
+// Route implements screen.Opener.
+func (m *model) Route() tea.Msg {
+	route := m.route
+	m.route = nil
+	return route
+}
+
+func (m *model) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
+	switch msg := msg.(type) {
+	case screen.Frame:
+		m.frame = msg
+		m.scroll(0)
+	case finished:
+		if msg.by == m && msg.turn == m.turn {
+			m.reading, m.writing = false, false
+			msg.then()
+		}
+	case tea.KeyPressMsg:
+		return m, m.press(msg)
+	}
+	return m, nil
+}
+
+// read runs work outside Update, and the function that it returns inside.
+func (m *model) read(work func() func()) tea.Cmd {
+	m.turn++
+	m.reading = true
+	turn := m.turn
+	return func() tea.Msg { return finished{m, turn, work()} }
+}
+
+// propose works a change out, and shows it.
+func (m *model) propose(c change) tea.Cmd {
+	st, name := m.deps.Gateway.Store(), m.name
+	request := install.Request{Client: c.client.Client, Env: m.machine, Project: c.project}
+	plan := install.Install
+	if c.undo {
+		plan = install.Uninstall
+	}
+	return m.read(func() func() {
+		var err error
+		c.plan = nil
+		if request.Server, err = st.Get(name); err == nil {
+			c.plan, err = plan(request)
+		}
+		c.failure = fault.From(err)
+		return func() { m.pending, m.top, m.applied = &c, 0, nil }
+	})
+}
+
+// apply writes in work that the program waits for, so that quitting straight
+// afterwards cannot cut it short.
+func (m *model) apply() tea.Cmd {
+	m.turn++
+	m.writing = true
+	c, turn, machine, name := *m.pending, m.turn, m.machine, m.name
+	end := make(chan finished, 1)
+	m.deps.Go(func() {
+		c.failure = fault.From(c.plan.Apply())
+		clients := survey(machine, name)
+		end <- finished{m, turn, func() {
+			m.clients, m.pending, m.applied = clients, nil, &c
+			m.cursor = slices.IndexFunc(clients, func(other client) bool { return other.ID == c.client.ID })
+		}}
+	})
+	return func() tea.Msg { return <-end }
+}
+
+// outcome is the sentence for a change that has been applied.
+func (m *model) outcome(c *change) string {
+	if c.undo {
+		return "Took " + m.name + "'s proxy out of " + c.client.Title + "."
+	}
+	return "Installed " + m.name + " in " + c.client.Title + "."
+}
+
+func (m *model) back() tea.Cmd {
+	m.turn++
+	m.reading = false
+	if m.pending != nil {
+		m.pending = nil
+		return nil
+	}
+	done := screen.Done{Select: m.name}
+	if c := cmp.Or(m.applied, &change{}); c.plan != nil && c.failure == nil {
+		done.Notice = m.outcome(c)
+	}
+	m.route = done
+	return nil
+}

@@ -1,0 +1,188 @@
+package wizard
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/kballard/go-shellquote"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/picker"
+)
+
+// mostProblems keeps a file full of faults from burying its good entries.
+const mostProblems = 4
+
+// present shows what was recognised in a snippet or a file.
+func (w *wizard) present(found clientconfig.Found) tea.Cmd {
+	entries, problems := sift(found)
+	var choices []clientconfig.Entry
+	for _, e := range entries {
+		choices = append(append(choices, e), e.Alternatives...)
+	}
+	switch {
+	case len(choices) == 1:
+		return w.review(choices[0], problems, w.askTarget)
+	case len(choices) > 1:
+		return w.askEntry(entries, choices, problems)
+	case len(problems) == 0:
+		problems = []note{{toneBad, "That names no MCP server."}}
+	}
+	for i := range problems {
+		problems[i].tone = toneBad
+	}
+	return w.targetPage(problems)
+}
+
+// sift parts the entries that can be taken from the reasons why others cannot.
+func sift(found clientconfig.Found) (entries []clientconfig.Entry, problems []note) {
+	for _, p := range found.Problems {
+		problems = append(problems, note{toneCaution, located(p.File, p.Line, p.Why)})
+	}
+	for _, e := range found.Entries {
+		if why := cmp.Or(e.Problem, e.Skip); why != "" {
+			problems = append(problems, note{toneCaution, located(e.File, e.Line, cmp.Or(e.Name, "an entry")+": "+why)})
+		} else {
+			entries = append(entries, e)
+		}
+	}
+	if more := len(problems) - mostProblems; more > 1 {
+		problems = append(problems[:mostProblems], note{toneCaution, "And " + strconv.Itoa(more) + " more."})
+	}
+	return entries, problems
+}
+
+func located(file string, line int, why string) string {
+	why = strings.TrimSuffix(why, ".") + "."
+	switch {
+	case file != "" && line > 0:
+		return filepath.Base(file) + ", line " + strconv.Itoa(line) + ": " + why
+	case file != "":
+		return filepath.Base(file) + ": " + why
+	case line > 0:
+		return "Line " + strconv.Itoa(line) + ": " + why
+	default:
+		return why
+	}
+}
+
+// askEntry is the choice among several servers, or among the ways to reach one.
+func (w *wizard) askEntry(entries, choices []clientconfig.Entry, problems []note) tea.Cmd {
+	rows := make([]picker.Row, len(choices))
+	for i, e := range choices {
+		rows[i] = picker.Row{Title: e.Name, Mark: obstacle(e), Detail: targetText(preview(e))}
+	}
+	lead := "Recognised " + count(len(entries), "server") + ". Which one?"
+	if len(entries) == 1 {
+		lead = "Recognised " + strconv.Itoa(len(choices)) + " ways to reach " + entries[0].Name + ". Which one?"
+	}
+	list := picker.New(rows)
+	var show func() tea.Cmd
+	choose := func() tea.Cmd {
+		switch i := list.Selected(); {
+		case i < 0:
+			return nil
+		case choices[i].Linked:
+			return w.review(choices[i], nil, show)
+		default:
+			return w.use(choices[i], show)
+		}
+	}
+	all := w.takeAllAction(entries)
+	all.SetEnabled(len(entries) > 1)
+	show = func() tea.Cmd {
+		return w.show(page{
+			bare: true, notes: append([]note{{toneGood, lead}}, problems...),
+			actions: []action{on("enter", "choose", choose), all, on("esc", "back", w.askTarget)},
+			widget: &widget{view: list, update: list.Update, typing: list.Typing, claims: func(press tea.KeyPressMsg) bool {
+				return list.Typing() || list.Filtered() && press.String() == "esc"
+			}},
+		})
+	}
+	return show()
+}
+
+// review shows one server before anything is sent or started.
+func (w *wizard) review(e clientconfig.Entry, problems []note, back func() tea.Cmd) tea.Cmd {
+	lead := note{toneGood, "Recognised " + cmp.Or(e.Name, "a server") + "."}
+	if e.Linked {
+		lead.text = "Recognised " + cmp.Or(e.Name, "a server") + ", from a link. It runs this command:"
+	}
+	notes := slices.Concat([]note{lead}, describe(preview(e)), notesOf(toneCaution, e.Flags), problems)
+	if len(e.Questions) > 0 {
+		var places []string
+		for _, q := range e.Questions {
+			places = append(places, q.Place)
+		}
+		notes = append(notes, note{toneOffer, "Still to be filled in: " + strings.Join(places, ", ") + "."})
+	}
+	use := func() tea.Cmd { return w.use(e, func() tea.Cmd { return w.review(e, problems, back) }) }
+	if !e.Linked {
+		return w.show(page{bare: true, notes: notes, actions: []action{on("enter", "go on", use), on("esc", "back", back)}})
+	}
+	// A yes counts only for a command that the user has had the chance to read.
+	seen := false
+	agree := func() tea.Cmd {
+		if _, cut := w.body(); cut && !seen {
+			seen = true
+			return w.showAll()
+		}
+		return use()
+	}
+	notes = append(notes, note{toneLead, "It would run on this machine, with your rights. Run it? (y/n)"})
+	return w.show(page{bare: true, notes: notes, actions: []action{
+		on("y", "run it", agree), on("n", "do not", back), on("esc", "back", back),
+	}})
+}
+
+// preview is an entry's server for display, with a gap for each open question.
+func preview(e clientconfig.Entry) store.Server {
+	if len(e.Questions) == 0 {
+		return e.Server.Masked()
+	}
+	return e.Answered(slices.Repeat([]string{"…"}, len(e.Questions))).Masked()
+}
+
+// describe lists all that a masked server would send or run.
+func describe(s store.Server) []note {
+	words := slices.Clone(s.Command)
+	for i, word := range words {
+		words[i] = visible(word)
+	}
+	notes := []note{{toneCode, cmp.Or(shellquote.Join(words...), s.URL)}}
+	add := func(label, value string) {
+		if value != "" {
+			notes = append(notes, note{toneDetail, label + visible(value)})
+		}
+	}
+	add("Authorization: Bearer ", s.Bearer)
+	add("Authorization: Basic ", s.Basic)
+	for _, group := range []struct {
+		values        map[string]string
+		before, after string
+	}{{s.Headers, "", ": "}, {s.Query, "?", "="}, {s.Env, "", "="}} {
+		for _, name := range slices.Sorted(maps.Keys(group.values)) {
+			add("", group.before+name+group.after+group.values[name])
+		}
+	}
+	add("In the folder ", s.Dir)
+	if s.OAuth.Flow != "" {
+		add("", "Signs in with OAuth")
+	}
+	return notes
+}
+
+// visible spells out the characters that a terminal would not show.
+func visible(text string) string {
+	if redact.Clean(text) == text && !strings.ContainsAny(text, "\n\t") {
+		return text
+	}
+	return strings.Trim(strconv.Quote(text), `"`)
+}

@@ -41,6 +41,14 @@ func (f *Fault) Internal() bool {
 	return f != nil && f.Cause == RPCError && f.Code == codeInternalError
 }
 
+// Count is "1 tool" or "3 tools", for a noun whose plural adds an s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
 // Wait says a duration as people do, rounded up so that "try again in" holds.
 func Wait(d time.Duration) string {
 	switch {

@@ -98,6 +98,6 @@ func TestTheDashboardInstallsAndUninstalls(t *testing.T) {
 	term.Press("u")
 	term.Shows("Uninstall")
 	term.Press("y")
-	term.Shows("Uninstalled")
+	term.Shows("proxy out of Cursor")
 	equal(t, "the file", read(), before)
 }

@@ -166,7 +166,7 @@ func gone(f *fault.Fault, transport string) bool {
 }
 
 func (p *prober) listStep(l listing) {
-	detail := count(len(l.items), l.noun)
+	detail := fault.Count(len(l.items), l.noun)
 	if l.failure != nil {
 		detail = briefly(l.failure)
 	}

@@ -109,7 +109,7 @@ func badSchemas(tools []upstream.Item, show func(string) string) []Warning {
 		}
 	}
 	if more := bad - maxSchemaWarnings; more > 0 {
-		warnings = append(warnings, Warning{"bad_schema", "Strict clients may refuse the input schema of " + count(more, "more tool") + "."})
+		warnings = append(warnings, Warning{"bad_schema", "Strict clients may refuse the input schema of " + fault.Count(more, "more tool") + "."})
 	}
 	return warnings
 }

@@ -3,7 +3,6 @@ package probe
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -11,12 +10,12 @@ import (
 
 // works is the summary of a server that works.
 func works(r Report) string {
-	offers := []string{count(r.Counts.Tools, toolList.noun)}
+	offers := []string{fault.Count(r.Counts.Tools, toolList.noun)}
 	if r.Counts.Resources > 0 {
-		offers = append(offers, count(r.Counts.Resources, resourceList.noun))
+		offers = append(offers, fault.Count(r.Counts.Resources, resourceList.noun))
 	}
 	if r.Counts.Prompts > 0 {
-		offers = append(offers, count(r.Counts.Prompts, promptList.noun))
+		offers = append(offers, fault.Count(r.Counts.Prompts, promptList.noun))
 	}
 	return cmp.Or(r.Name, "The server") + " works: " + series(offers) + "."
 }
@@ -31,14 +30,6 @@ func briefly(f *fault.Fault) string {
 	default:
 		return strings.ReplaceAll(string(f.Cause), "_", " ")
 	}
-}
-
-// count is "1 tool" or "4 tools".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 // series is "a", "a and b" or "a, b and c".

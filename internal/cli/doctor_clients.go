@@ -49,7 +49,7 @@ func (a *app) doctorClients(ctx context.Context, given settings, startCommands b
 		checks = append(checks, clientCheck{jsonOf(report), sourceOf(e), false, orEmpty(e.Flags)})
 	}
 	for coming, left := probeAll(ctx, g, servers), len(servers); left > 0; left-- {
-		pr := a.startProgress("Waiting for " + count(left, "server"))
+		pr := a.startProgress("Waiting for " + fault.Count(left, "server"))
 		done := <-coming
 		pr.stop()
 		check := &checks[at[done.index]]

@@ -125,7 +125,7 @@ func summarise(outcomes []imported, dryRun bool) importReport {
 	case counts[statusAdded] > 1:
 		r.Next = append(r.Next, "Try them all: mcpknock doctor")
 	}
-	r.Summary += count(counts[statusAdded], "server")
+	r.Summary += fault.Count(counts[statusAdded], "server")
 	for _, rest := range []field{{statusPresent, "already there"}, {statusSkipped, "skipped"}, {statusFailed, "not taken"}} {
 		if n := counts[rest.label]; n > 0 {
 			r.Summary += "; " + strconv.Itoa(n) + " " + rest.value

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -123,13 +122,6 @@ func (p *printer) table(indent string, header []string, rows [][]string) {
 
 func pad(s string, width int) string {
 	return s + strings.Repeat(" ", max(0, width-ansi.StringWidth(s)))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // wait words a number of seconds, and is empty when there is nothing to wait for.

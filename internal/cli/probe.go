@@ -225,5 +225,5 @@ func credentialFacts(credentials []probe.Credential) []field {
 }
 
 func offers(c probe.Counts) string {
-	return count(c.Tools, "tool") + ", " + count(c.Resources, "resource") + " and " + count(c.Prompts, "prompt")
+	return fault.Count(c.Tools, "tool") + ", " + fault.Count(c.Resources, "resource") + " and " + fault.Count(c.Prompts, "prompt")
 }

@@ -170,7 +170,7 @@ func (a *app) deliver(raw json.RawMessage, uri, output string) error {
 		return fault.File("write", output, err).WithHint("Name a file in a folder that exists and that you may write to.")
 	}
 	if !a.json {
-		a.err.success("Wrote " + count(len(data), "byte") + " to " + cell(output) + ".")
+		a.err.success("Wrote " + fault.Count(len(data), "byte") + " to " + cell(output) + ".")
 	}
 	return nil
 }

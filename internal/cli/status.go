@@ -64,7 +64,7 @@ func (p *printer) statuses(all []gateway.Status) {
 	for i, s := range all {
 		breaker, retry := breakerWord(s.State), s.RetryInS
 		if s.State == "closed" && len(s.PausedTools) > 0 {
-			breaker, retry = count(len(s.PausedTools), "tool")+" paused", s.PausedTools[0].RetryInS
+			breaker, retry = fault.Count(len(s.PausedTools), "tool")+" paused", s.PausedTools[0].RetryInS
 		}
 		rows[i] = []string{p.bold(cell(s.Name)), p.state(s.Class), breaker, strikes(s), wait(retry)}
 	}

@@ -35,7 +35,7 @@ func checkCount(cmd *cobra.Command, args []string, most int, required ...string)
 	if len(args) <= most {
 		return nil
 	}
-	f := fault.Invalid("%s was given %s too many.", cmd.CommandPath(), count(len(args)-most, "argument"))
+	f := fault.Invalid("%s was given %s too many.", cmd.CommandPath(), fault.Count(len(args)-most, "argument"))
 	if cmd.Flags().Lookup("bearer") != nil {
 		f = f.WithHint("A credential goes after a flag such as --bearer, in quotes if it has a space.")
 	}

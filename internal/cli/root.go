@@ -100,8 +100,8 @@ func (a *app) versionCommand() *cobra.Command {
 
 func (a *app) printVersion() {
 	if a.json {
-		a.out.json(map[string]string{"name": "mcpknock", "version": build.Version()})
+		a.out.json(build.Current())
 		return
 	}
-	a.out.line("mcpknock " + build.Version())
+	a.out.line(build.Current().String())
 }

@@ -1,0 +1,72 @@
+# The README's recording and the still of the panel. Run scripts/record.
+#
+# Each Wait holds until the program has answered, so a slow machine changes
+# nothing. A Sleep only gives the viewer time to read.
+
+Output demo.gif
+
+Set Shell bash
+Set FontFamily "DejaVu Sans Mono"
+Set FontSize 16
+Set Width 1000
+Set Height 560
+Set Padding 16
+Set Theme "Catppuccin Mocha"
+Set Framerate 10
+Set CursorBlink false
+Set TypingSpeed 50ms
+Set WaitTimeout 60s
+
+# The panel comes first: it is the frame that a paused GIF shows.
+Hide
+Type "COLORTERM=truecolor mcpknock demo"
+Enter
+Wait+Screen /(?s)AUTH +open.*1 tool paused.*UNREACHABLE +open/
+Show
+Sleep 2s
+Down
+Wait+Screen /notes rejected/
+Sleep 1s
+Screenshot panel.png
+Sleep 1.5s
+Down
+Wait+Screen /─ search/
+Sleep 2s
+
+# The wizard, on a server that answers a bare 401.
+Type "a"
+Wait+Screen /URL or command/
+Sleep 1.5s
+Enter
+Wait+Screen /How does it authenticate/
+Sleep 2.5s
+Enter
+Wait+Screen /The demo's key is/
+Sleep 500ms
+Type "not-the-key"
+Enter
+Wait+Screen /rejected the key/
+Sleep 2s
+Ctrl+F
+Wait+Screen /\*{20}/
+Sleep 500ms
+Enter
+Wait+Screen /has 2 tools/
+Sleep 1.5s
+
+# The notice of saving names the demo's temporary folder. The next key clears it.
+Hide
+Enter
+Wait+Screen /Saved draw/
+Down
+Wait+Screen /─ mail/
+Type "G"
+Wait+Screen /─ tracker/
+Up
+Wait+Screen /─ search/
+Show
+Sleep 3s
+
+Hide
+Type "q"
+Wait

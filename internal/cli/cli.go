@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/store"
@@ -29,6 +31,7 @@ func Main() int {
 	defer stop()
 	// Left alone, a closed stdout would kill the process before its children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	cobra.MousetrapHelpText = "" // a double click on Windows opens the dashboard
 
 	a := &app{in: newInput(os.Stdin), out: newPrinter(os.Stdout), err: newPrinter(os.Stderr)}
 	done := make(chan int, 1)

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"image/color"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
+	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/palette"
 	"github.com/mcpknock/mcpknock/internal/redact"
 )
@@ -58,7 +58,7 @@ func (p *printer) Write(b []byte) (int, error) {
 
 // lost is why output was lost. A reader that left, as head does, lost nothing.
 func (p *printer) lost() error {
-	if errors.Is(p.failed, syscall.EPIPE) {
+	if fault.Errno(p.failed) == syscall.EPIPE {
 		return nil
 	}
 	return p.failed

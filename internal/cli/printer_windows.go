@@ -13,5 +13,5 @@ func enableEscapes(console *os.File) bool {
 	if windows.GetConsoleMode(handle, &mode) != nil {
 		return false
 	}
-	return windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+	return windows.SetConsoleMode(handle, mode|windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }

@@ -13,15 +13,21 @@ func Reason(err error) string {
 		return "it does not exist"
 	case errors.Is(err, fs.ErrPermission):
 		return "permission was denied"
-	case errors.Is(err, syscall.ENOSPC):
+	case Errno(err) == syscall.ENOSPC:
 		return "the disk is full"
-	case errors.Is(err, syscall.EROFS):
+	case Errno(err) == syscall.EROFS:
 		return "the file system is read-only"
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return "the system says: " + errno.Error()
 	}
 	return "an unexpected error occurred"
+}
+
+// Errno is the system's error in err, by its POSIX name on every platform, or 0.
+func Errno(err error) syscall.Errno {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return portable(errno)
 }
 
 // File is the failure to read or write a file; verb says which.

@@ -7,14 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
-	"github.com/kballard/go-shellquote"
-
+	"github.com/mcpknock/mcpknock/internal/cmdline"
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/upstream"
 	"github.com/mcpknock/mcpknock/probe"
@@ -62,11 +60,8 @@ var (
 )
 
 func parseCommand(line string) (store.Server, error) {
-	if runtime.GOOS == "windows" {
-		line = strings.ReplaceAll(line, `\`, `\\`)
-	}
-	words, err := shellquote.Split(line)
-	if err != nil {
+	words, ok := cmdline.Split(line)
+	if !ok {
 		return store.Server{}, fault.Invalid("The command has a quote that is never closed.").WithHint("Close the quote, or remove it.")
 	}
 	var s store.Server

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
+	"github.com/mcpknock/mcpknock/internal/cmdline"
 )
 
 // OpenBrowser starts $BROWSER, or the system's, on an HTTP URL, without a shell.
@@ -35,7 +35,7 @@ func browsers() (commands [][]string) {
 	for _, entry := range chosen {
 		if _, err := exec.LookPath(entry); err == nil {
 			commands = append(commands, []string{entry})
-		} else if words, err := shellquote.Split(entry); err == nil && len(words) > 0 {
+		} else if words, ok := cmdline.Split(entry); ok && len(words) > 0 {
 			commands = append(commands, words)
 		}
 	}

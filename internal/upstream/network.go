@@ -125,7 +125,7 @@ func NetworkFault(err error, u *url.URL) *fault.Fault {
 		return &fault.Fault{Cause: fault.DNS, Detail: redact.Line(u.Hostname(), 100)}
 	case timeout != nil && timeout.Timeout(), errors.Is(err, context.DeadlineExceeded):
 		return &fault.Fault{Cause: fault.Timeout}
-	case errors.Is(err, syscall.ENETUNREACH), errors.Is(err, syscall.EHOSTUNREACH):
+	case fault.Errno(err) == syscall.ENETUNREACH, fault.Errno(err) == syscall.EHOSTUNREACH:
 		return &fault.Fault{
 			Cause: fault.Refused, Detail: hostPort(u),
 			Hint: []string{"There is no route to that host: check your network or VPN."},

@@ -188,7 +188,7 @@ func (p *prober) record(l listing) {
 	switch l.list {
 	case toolList:
 		p.report.Counts.Tools = len(l.items)
-		p.warn(badSchemas(l.items, p.show)...)
+		p.warn(badSchemas(l.items, p.report.Protocol, p.show)...)
 	case resourceList:
 		p.report.Counts.Resources = len(l.items)
 	case promptList:

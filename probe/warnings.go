@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -16,6 +17,9 @@ import (
 
 // A generated server may have the same flaw in a thousand tools.
 const maxSchemaWarnings = 10
+
+// anyOutputSince is the first version in which a tool may return other than an object.
+const anyOutputSince = "2026-07-28"
 
 // noncompliant warns of a refusal from which a strict client learns nothing.
 func noncompliant(f *fault.Fault, e evidence) []Warning {
@@ -89,17 +93,18 @@ func listFailed(l list, f *fault.Fault) Warning {
 	return Warning{"list_failed", message}
 }
 
-func badSchemas(tools []upstream.Item, show func(string) string) []Warning {
+func badSchemas(tools []upstream.Item, protocol string, show func(string) string) []Warning {
 	var warnings []Warning
 	bad := 0
 	for _, item := range tools {
 		var tool struct {
-			InputSchema json.RawMessage `json:"inputSchema"`
+			InputSchema  json.RawMessage `json:"inputSchema"`
+			OutputSchema json.RawMessage `json:"outputSchema"`
 		}
 		if json.Unmarshal(item.Raw, &tool) != nil {
 			continue
 		}
-		reason := schema.Lint(tool.InputSchema)
+		reason := cmp.Or(schema.Lint(tool.InputSchema), schema.LintOutput(tool.OutputSchema, protocol < anyOutputSince))
 		if reason == "" {
 			continue
 		}
@@ -109,7 +114,7 @@ func badSchemas(tools []upstream.Item, show func(string) string) []Warning {
 		}
 	}
 	if more := bad - maxSchemaWarnings; more > 0 {
-		warnings = append(warnings, Warning{"bad_schema", "Strict clients may refuse the input schema of " + fault.Count(more, "more tool") + "."})
+		warnings = append(warnings, Warning{"bad_schema", "Strict clients may refuse a schema of " + fault.Count(more, "more tool") + "."})
 	}
 	return warnings
 }

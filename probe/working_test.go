@@ -137,6 +137,17 @@ func TestBadSchemasAreNamedAndCapped(t *testing.T) {
 	says(t, r, "odd_0", "3 more tools")
 }
 
+func TestABadOutputSchemaIsNamed(t *testing.T) {
+	server := serve(t, nil)
+	server.SetTools(
+		json.RawMessage(`{"name":"sound","inputSchema":{"type":"object"},"outputSchema":{"type":"object"}}`),
+		json.RawMessage(`{"name":"odd","inputSchema":{"type":"object"},"outputSchema":{"type":"object","required":true}}`),
+	)
+	r := run(t, Target{URL: server.URL}, "")
+	equal(t, "warnings", codes(r), "bad_schema")
+	says(t, r, "odd", "its output schema")
+}
+
 func TestListsAreHandedOverMasked(t *testing.T) {
 	server := serve(t, nil)
 	server.SetTools(json.RawMessage(`{"name":"a","description":"uses ` + mcptest.Key + `","inputSchema":{"type":"object"}}`))

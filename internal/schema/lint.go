@@ -40,18 +40,34 @@ var formPhrases = map[form]string{
 // follow the tool's name ("its input schema ..."), or returns "". It reads the
 // schema once, and fetches nothing.
 func Lint(inputSchema json.RawMessage) string {
-	d := newDocument(inputSchema)
-	switch {
-	case len(inputSchema) == 0 || d.root.is(typeNull):
+	if absent(inputSchema) {
 		return "it has no input schema"
-	case !d.root.is(typeObject):
-		return "its input schema is not a JSON object"
-	case d.root.get("type").str() != typeObject:
-		return `its input schema does not have "type": "object"`
 	}
-	l := linter{document: d, rebased: bytes.Contains(inputSchema, []byte(`"$id"`))}
+	return lint("its input schema", inputSchema, true)
+}
+
+// LintOutput is Lint for an output schema, which a tool need not have. Only
+// the protocol versions before 2026-07-28 need it to describe an object.
+func LintOutput(outputSchema json.RawMessage, needsObject bool) string {
+	if absent(outputSchema) {
+		return ""
+	}
+	return lint("its output schema", outputSchema, needsObject)
+}
+
+func absent(raw json.RawMessage) bool { return len(raw) == 0 || string(bytes.TrimSpace(raw)) == "null" }
+
+func lint(subject string, raw json.RawMessage, needsObject bool) string {
+	d := newDocument(raw)
+	switch {
+	case !d.root.is(typeObject):
+		return subject + " is not a JSON object"
+	case needsObject && d.root.get("type").str() != typeObject:
+		return subject + ` does not have "type": "object"`
+	}
+	l := linter{document: d, rebased: bytes.Contains(raw, []byte(`"$id"`))}
 	if found := l.schema(d.root); found != nil {
-		return "its input schema has " + found.what + " at " + shown("#"+found.where)
+		return subject + " has " + found.what + " at " + shown("#"+found.where)
 	}
 	return ""
 }

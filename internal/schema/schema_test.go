@@ -188,6 +188,20 @@ func TestLint(t *testing.T) {
 	}
 }
 
+func TestAnOutputSchemaIsOptionalAndNeedsAnObjectOnlyInOlderVersions(t *testing.T) {
+	for schema, want := range map[string][2]string{
+		``:                  {},
+		`null`:              {},
+		`{"type":"object"}`: {},
+		`{"type":"array"}`:  {"", `its output schema does not have "type": "object"`},
+		`[]`:                {"its output schema is not a JSON object", "its output schema is not a JSON object"},
+	} {
+		if got := [2]string{LintOutput([]byte(schema), false), LintOutput([]byte(schema), true)}; got != want {
+			t.Errorf("%s: got %q, want %q", schema, got, want)
+		}
+	}
+}
+
 func BenchmarkLint(b *testing.B) {
 	schema := []byte(strings.Replace(notes, "https://example.com/other.json", "#", 1))
 	b.SetBytes(int64(len(schema)))

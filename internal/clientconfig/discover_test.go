@@ -107,6 +107,38 @@ func TestAFileIsReadOnceWhenTheProjectIsTheHome(t *testing.T) {
 	}
 }
 
+func TestAProjectsFileIsFoundAtTheRootOfItsRepository(t *testing.T) {
+	e, c := machine(t), client(t, "claude-code")
+	root := e.Dir
+	e.Dir = filepath.Join(root, "cmd", "tool")
+	write(t, filepath.Join(root, ".git"), "gitdir: elsewhere")
+	write(t, filepath.Join(root, ".mcp.json"), `{"mcpServers": {"notes": {"command": "notes"}}}`)
+	write(t, filepath.Join(e.Home, ".claude.json"), `{"projects": {"`+filepath.ToSlash(root)+`": {"disabledMcpjsonServers": ["notes"]}}}`)
+	if found := Discover(e); len(found.Entries) != 1 || found.Entries[0].Server.Dir != root || !found.Entries[0].Disabled {
+		t.Error(describe(found))
+	}
+	if file, err := c.File(e, true); err != nil || filepath.Dir(file) != root {
+		t.Error("the file to write is", file, err)
+	}
+
+	write(t, filepath.Join(e.Dir, ".mcp.json"), `{"mcpServers": {"mail": {"command": "mail"}}}`)
+	if found := Discover(e); len(found.Entries) != 2 {
+		t.Error(describe(found))
+	}
+	if file, err := c.File(e, true); err != nil || filepath.Dir(file) != e.Dir {
+		t.Error("with a nearer one, the file to write is", file, err)
+	}
+}
+
+func TestAHomeKeptInGitIsNoProject(t *testing.T) {
+	e := machine(t)
+	write(t, filepath.Join(e.Home, ".git/HEAD"), "")
+	write(t, filepath.Join(e.Home, ".cursor/mcp.json"), "{}")
+	if file, err := client(t, "cursor").File(e, true); err != nil || file != filepath.Join(e.Dir, ".cursor", "mcp.json") {
+		t.Error(file, err)
+	}
+}
+
 func TestSwitchesInOtherFiles(t *testing.T) {
 	e := machine(t)
 	servers := `{"mcpServers": {"on": {"command": "a"}, "off": {"command": "b"}}}`

@@ -107,8 +107,11 @@ func (src source) withSwitches(root *syntax.Node) map[string]bool {
 	if off == nil {
 		off = map[string]bool{}
 	}
-	here := root.Get("projects", filepath.ToSlash(src.env.Dir))
-	switchOff(off, here.Get("disabledMcpServers"), here.Get("disabledMcpjsonServers"), root.Get("mcp", "excluded"))
+	for _, project := range src.env.projects() {
+		here := root.Get("projects", filepath.ToSlash(project))
+		switchOff(off, here.Get("disabledMcpServers"), here.Get("disabledMcpjsonServers"))
+	}
+	switchOff(off, root.Get("mcp", "excluded"))
 	if allowed := root.Get("mcp", "allowed").Items(); len(allowed) > 0 {
 		on := map[string]bool{}
 		switchOff(on, root.Get("mcp", "allowed"))
@@ -151,11 +154,14 @@ func (src source) readBare(root *syntax.Node) bool {
 
 // takeChoices makes one entry of a registry file's ways to reach its server.
 func (src source) takeChoices(choices []snippet.Entry, root *syntax.Node) {
+	left := snippet.LeftOut(root)
 	if len(choices) == 0 {
-		src.problem(root.Line, "This registry entry offers no URL, and no package that can be started.")
+		const none = "This registry entry offers no URL, and no package that can be started."
+		src.problem(root.Line, strings.Join(slices.Insert(left, 0, none), " "))
 		return
 	}
 	best := src.fromSnippet(choices[0])
+	best.Notes = append(best.Notes, left...)
 	for _, other := range choices[1:] {
 		best.Alternatives = append(best.Alternatives, src.fromSnippet(other))
 	}
@@ -180,7 +186,7 @@ func withInputs(known map[string]input, root *syntax.Node) map[string]input {
 func inputsOf(found snippet.Entry) map[string]input {
 	inputs := map[string]input{}
 	for id, description := range found.Asks {
-		inputs[id] = input{description: description}
+		inputs[id] = input{description: description, password: found.Secret[id]}
 	}
 	return inputs
 }

@@ -149,13 +149,26 @@ func (c Client) userFiles(e Env, toWrite bool) []string {
 	return files
 }
 
-func (c Client) projectFiles(e Env) []string {
+// projects lists the working folder, and then the root of its repository. A
+// home that is kept in git does not make one project of all that is in it.
+func (e Env) projects() []string {
 	if e.Dir == "" {
 		return nil
 	}
+	for dir := e.Dir; dir != filepath.Clean(e.Home) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, ".git")) {
+			return slices.Compact([]string{e.Dir, dir})
+		}
+	}
+	return []string{e.Dir}
+}
+
+func (c Client) projectFiles(projects ...string) []string {
 	var files []string
-	for _, path := range c.project {
-		files = append(files, under(e.Dir, path))
+	for _, dir := range projects {
+		for _, path := range c.project {
+			files = append(files, under(dir, path))
+		}
 	}
 	return files
 }
@@ -165,7 +178,7 @@ func (c Client) projectFiles(e Env) []string {
 func (c Client) File(e Env, project bool) (string, error) {
 	files := c.userFiles(e, true)
 	if project {
-		files = c.projectFiles(e)
+		files = c.projectFiles(e.projects()...)
 	}
 	switch {
 	case project && len(c.project) == 0:

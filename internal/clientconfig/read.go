@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -140,82 +138,6 @@ func (src source) readOwn(text []byte, root *syntax.Node) {
 		src.flags = []string{src.client.Title + " rejects this whole file, which has a comment or a trailing comma."}
 	}
 	src.readDocument(root)
-}
-
-// Discover finds the servers in every known client's files, both the user's
-// and those of the project in e.Dir.
-func Discover(e Env) Found {
-	var found Found
-	seen := map[string]bool{}
-	for _, c := range Clients() {
-		user := c.userFiles(e, false)
-		off := c.switchedOff(user)
-		for i, file := range slices.Concat(user, c.projectFiles(e)) {
-			// In the home folder, a project's file is the user's file.
-			resolved, err := filepath.EvalSymlinks(file)
-			if err == nil && seen[c.ID+resolved] {
-				continue
-			}
-			seen[c.ID+resolved] = true
-			src := source{env: e, file: file, client: c, off: off, found: &found}
-			if i >= len(user) {
-				src.project = e.Dir
-			}
-			src.readFile()
-		}
-	}
-	nameEntries(found.Entries)
-	return found
-}
-
-func (src source) readFile() {
-	info, err := os.Stat(src.file)
-	switch {
-	case errors.Is(err, fs.ErrPermission):
-		src.fail(fault.File("read", src.file, err))
-		return
-	case err != nil:
-		return
-	case !info.Mode().IsRegular():
-		// Opening a pipe would wait for ever.
-		src.problem(0, "It is not a regular file.")
-		return
-	}
-	text, root, err := parseFile(src.file, src.client.Syntax)
-	if err != nil {
-		src.fail(err)
-		return
-	}
-	src.readOwn(text, root)
-}
-
-func parseFile(path string, kind syntax.Kind) ([]byte, *syntax.Node, error) {
-	data, err := syntax.ReadFile(path)
-	if tooLarge := (*syntax.Error)(nil); errors.As(err, &tooLarge) {
-		return nil, nil, err
-	} else if err != nil {
-		return nil, nil, fault.File("read", path, err)
-	}
-	text, _, err := syntax.Decode(data)
-	if err != nil {
-		return nil, nil, err
-	}
-	root, err := syntax.Parse(text, kind)
-	return text, root, err
-}
-
-// switchedOff reads the client's separate file of switches. If that cannot be
-// read, the servers count as on.
-func (c Client) switchedOff(userFiles []string) map[string]bool {
-	off := map[string]bool{}
-	if c.switches == "" || len(userFiles) == 0 {
-		return off
-	}
-	_, root, _ := parseFile(filepath.Join(filepath.Dir(userFiles[0]), c.switches), syntax.JSON)
-	for _, m := range root.Members() {
-		off[m.Name] = is(m.Value.Get("enabled"), "false")
-	}
-	return off
 }
 
 // owner is the client that keeps its servers in file, and the project that the

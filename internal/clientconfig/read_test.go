@@ -196,6 +196,44 @@ func TestARegistryFileIsOneEntry(t *testing.T) {
 	}
 }
 
+func TestWhatATextCallsSecretIsAskedForAsOne(t *testing.T) {
+	for pasted, want := range map[string]string{
+		`{"name":"a/n","packages":[{"registryType":"npm","identifier":"p","environmentVariables":[
+			{"name":"DSN","isSecret":true},{"name":"REGION","isRequired":true}]}]}`: "variable DSN",
+		`{"name":"a/n","remotes":[{"url":"https://h/{r}","variables":{"r":{}},"headers":[
+			{"name":"X-Who","isSecret":true,"value":"id {v}","variables":{"v":{}}}]}]}`: "header X-Who",
+		`vscode:mcp/install?{"name":"n","command":"p","env":{"DB":"${input:d}"},"inputs":[{"id":"d","password":true}]}`: "variable DB",
+	} {
+		var secret []string
+		for _, q := range only(t, pasted).Questions {
+			if q.Secret {
+				secret = append(secret, q.Place)
+			}
+		}
+		if got := strings.Join(secret, ", "); got != want {
+			t.Errorf("%s\nsecret: %q, want %q", pasted, got, want)
+		}
+	}
+}
+
+func TestARegistryPackageThatIsLeftOutIsNamed(t *testing.T) {
+	for offer, want := range map[string]string{
+		`{"registryType":"cargo","identifier":"p"}`:                          "cargo install",
+		`{"registryType":"mcpb","identifier":"https://h/p.mcpb"}`:            "MCPB bundle",
+		`{"registryType":"gem","identifier":"p"}`:                            "only npm",
+		`{"registryType":"npm","identifier":"p","transport":{"type":"sse"}}`: "add its URL",
+	} {
+		file := `{"name":"a/n","packages":[` + "\n" + offer + `]`
+		notes := only(t, file+`,"remotes":[{"url":"https://h/mcp"}]}`).Notes
+		if len(notes) != 1 || !strings.Contains(notes[0], want) || !strings.Contains(notes[0], "line 2") {
+			t.Errorf("%s: notes %q", offer, notes)
+		}
+		if found, _ := Read([]byte(file+"}"), "", machine(t)); len(found.Problems) != 1 || !strings.Contains(found.Problems[0].Why, want) {
+			t.Errorf("%s alone: %s", offer, describe(found))
+		}
+	}
+}
+
 func TestGoodEntriesAreTakenBesideBadOnes(t *testing.T) {
 	found, _ := Read([]byte(`{"mcpServers": {
 		"null": null,

@@ -148,10 +148,14 @@ func jsonText(raw json.RawMessage) (text string) {
 
 // describe takes the descriptions from a VS Code list of inputs.
 func (e *Entry) describe(list []byte) {
-	var inputs []struct{ ID, Description string }
+	var inputs []struct {
+		ID, Description string
+		Password        bool
+	}
 	if json.Unmarshal(list, &inputs) == nil {
 		for _, in := range inputs {
 			e.ask(in.ID, in.Description)
+			put(&e.Secret, in.ID, in.Password)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package snippet
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,9 +20,7 @@ var runners = []runner{
 
 // Registry reads a registry's server.json as its choices, best first.
 func Registry(root *syntax.Node) (entries []Entry, recognised bool) {
-	if inner := root.Get("server"); inner.IsObject() { // as the registry's API wraps it
-		root = inner
-	}
+	root = unwrapped(root)
 	name, remotes, packages := text(root, "name"), root.Get("remotes"), root.Get("packages")
 	if name == "" || !remotes.IsArray() && !packages.IsArray() {
 		return nil, false
@@ -39,13 +38,48 @@ func Registry(root *syntax.Node) (entries []Entry, recognised bool) {
 	}
 	for _, r := range runners {
 		for _, n := range packages.Items() {
-			stdio := cmp.Or(text(n, "transport", "type"), "stdio") == "stdio"
-			if stdio && text(n, "registryType") == r.kind && text(n, "identifier") != "" {
+			if text(n, "registryType") == r.kind && unusable(n) == "" {
 				keep(r.entry(n), n)
 			}
 		}
 	}
 	return entries, true
+}
+
+// LeftOut has a sentence for each package of a server.json that Registry does
+// not offer.
+func LeftOut(root *syntax.Node) (sentences []string) {
+	for _, n := range unwrapped(root).Get("packages").Items() {
+		if why := unusable(n); why != "" {
+			sentences = append(sentences, fmt.Sprintf("The package on line %d was left out: %s.", n.Line, why))
+		}
+	}
+	return sentences
+}
+
+// unusable says why no command can be made of a package, or is "".
+func unusable(n *syntax.Node) string {
+	switch kind := text(n, "registryType"); {
+	case text(n, "identifier") == "":
+		return "it has no identifier"
+	case cmp.Or(text(n, "transport", "type"), "stdio") != "stdio":
+		return "it does not use stdio, so start it yourself and add its URL"
+	case kind == "cargo":
+		return "it is a crate, so run cargo install and add the command that it installs"
+	case kind == "mcpb":
+		return "it is an MCPB bundle, so unpack it and add the command in its manifest"
+	case !slices.ContainsFunc(runners, func(r runner) bool { return r.kind == kind }):
+		return "only npm, pypi, oci and nuget packages can be started"
+	}
+	return ""
+}
+
+// unwrapped takes off what the registry's API puts around a server.json.
+func unwrapped(root *syntax.Node) *syntax.Node {
+	if inner := root.Get("server"); inner.IsObject() {
+		return inner
+	}
+	return root
 }
 
 func text(n *syntax.Node, path ...string) string {
@@ -125,11 +159,21 @@ func (e *Entry) value(n *syntax.Node, id string) string {
 	if given := cmp.Or(text(n, "value"), text(n, "default")); given != "" {
 		return e.template(given, n)
 	}
-	if text(n, "isRequired") != "true" && text(n, "isSecret") != "true" {
+	if text(n, "isRequired") != "true" && !isSecret(n) {
 		return ""
 	}
 	for e.Asks[id] != "" {
 		id += "_"
+	}
+	return e.askFor(n, id, false)
+}
+
+func isSecret(n *syntax.Node) bool { return text(n, "isSecret") == "true" }
+
+// askFor makes a question of an input, which is secret too as part of a secret.
+func (e *Entry) askFor(n *syntax.Node, id string, inSecret bool) string {
+	if inSecret || isSecret(n) {
+		put(&e.Secret, id, true)
 	}
 	return e.ask(id, cmp.Or(text(n, "description"), id))
 }
@@ -143,6 +187,6 @@ func (e *Entry) template(value string, n *syntax.Node) string {
 		if given := cmp.Or(text(v, "value"), text(v, "default")); given != "" {
 			return given, true
 		}
-		return e.ask(name, cmp.Or(text(v, "description"), name)), true
+		return e.askFor(v, name, isSecret(n)), true
 	})
 }

@@ -24,6 +24,8 @@ type Entry struct {
 	Config []byte
 	// Asks describes each ${input:id} that is left in a value.
 	Asks map[string]string
+	// Secret holds those of Asks that the text declares to be secrets.
+	Secret map[string]bool
 	// Notes are sentences about what could not be carried over.
 	Notes []string
 	Line  int
@@ -148,9 +150,9 @@ func (e *Entry) ask(id, description string) string {
 
 func input(id string) string { return "${input:" + id + "}" }
 
-func put(m *map[string]string, name, value string) {
+func put[V any](m *map[string]V, name string, value V) {
 	if *m == nil {
-		*m = map[string]string{}
+		*m = map[string]V{}
 	}
 	(*m)[name] = value
 }

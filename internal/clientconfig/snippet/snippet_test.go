@@ -40,6 +40,8 @@ var shapes = map[string]string{
 	`A=k cmd /c npx -y mcp-remote@latest https://h --header K:${A}`:                            "https://h map[K:k]",
 	`[a](https://cursor.com/install-mcp?name=n&config=eyJjb21tYW5kIjoiYSBiIn0%3D)`:             `n {"args":["b"],"command":"a"}`,
 	`https://vscode.dev/redirect?url=vscode%3Amcp%2Finstall%3F%257B%2522url%2522:1%257D`:       `{"url":1}`,
+	`lmstudio://add_mcp?name=n&config=eyJ1cmwiOiJ1In0%3D`:                                      `n {"url":"u"}`,
+	`[a](https://lmstudio.ai/install-mcp?name=n&config=eyJ1cmwiOiJ1In0=)`:                      `n {"url":"u"}`,
 	`goose://extension?cmd=npx&arg=p&id=n`:                                                     "n npx|p",
 	"npx -y p\nhttps://h/mcp\ncurl -fsSL https://h/i | sh":                                     "",
 }
@@ -69,6 +71,22 @@ func TestRegistryChoicesComeBestFirst(t *testing.T) {
 	entries, _ := Registry(root)
 	if got := show(entries); err != nil || got != "n https://eu/m; n npx|-y|@s/p@1; n docker|run|-i|--rm|-e|K|i map[K:${input:K}]" {
 		t.Error(got, err)
+	}
+}
+
+func TestEachKindOfRegistryChoice(t *testing.T) {
+	const args = `"packageArguments":[{"type":"named","name":"--db","value":"x"},{"type":"positional","valueHint":"dir","isRequired":true}]`
+	for offer, want := range map[string]string{
+		`"packages":[{"registryType":"pypi","identifier":"p","version":"1.2",` + args + `}]`:  "n uvx|p@1.2|--db|x|${input:dir}",
+		`"packages":[{"registryType":"nuget","identifier":"P.Q","version":"3",` + args + `}]`: "n dnx|--yes|P.Q@3|--|--db|x|${input:dir}",
+		`"packages":[{"registryType":"nuget","identifier":"P.Q"}]`:                            "n dnx|--yes|P.Q",
+		`"remotes":[{"url":"https://h","headers":[{"name":"A","value":"Key {k}","variables":{"k":{}}},
+			{"name":"B","isRequired":true},{"name":"C","default":"c"},{"name":"Optional"}]}]`: "n https://h map[A:Key ${input:k} B:${input:B} C:c]",
+	} {
+		root, err := syntax.Parse([]byte(`{"name":"a.b/n",`+offer+`}`), syntax.JSON)
+		if entries, _ := Registry(root); err != nil || show(entries) != want || LeftOut(root) != nil {
+			t.Errorf("%s\ngot %q, %v; want %q", offer, show(entries), err, want)
+		}
 	}
 }
 

@@ -10,13 +10,15 @@ case ${1:-} in
 esac
 [[ $(uname) == Linux ]] || fail "This reads /proc, so it needs Linux."
 
-# run_harness NAME FLAG... builds mcpknock and bench/NAME, and runs one on the other.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# run_harness NAME FLAG... builds mcpknock as a release does, and bench/NAME,
+# and runs one on the other.
 run_harness() {
-	work=$(mktemp -d)
-	trap 'rm -rf "$work"' EXIT
 	if [[ -z ${MCPKNOCK_BIN:-} ]]; then
 		MCPKNOCK_BIN=$work/mcpknock
-		go build -C "$root" -o "$MCPKNOCK_BIN" .
+		CGO_ENABLED=0 go build -C "$root" -trimpath -ldflags '-s -w' -o "$MCPKNOCK_BIN" .
 	fi
 	go build -C "$root" -o "$work/$1" "./bench/$1"
 	"$work/$1" -bin "$(realpath "$MCPKNOCK_BIN")" "${@:2}"

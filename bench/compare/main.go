@@ -6,42 +6,55 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/mcpknock/mcpknock/bench/internal/rig"
 )
 
 // setting is what every measure works with.
 type setting struct {
-	dir     string
-	calls   int
-	server  *rig.Server
-	program rig.Program
+	dir, plain  string
+	runs, calls int
+	server      *rig.Server
+	program     rig.Program
 }
 
 // A measure prints its table, and returns the figures that have a limit.
-var measures = []func(setting) ([]rig.Check, error){proxyCost, fileAccess}
-
-func main() {
-	bin := flag.String("bin", "mcpknock", "the program to measure")
-	calls := flag.Int("calls", 5000, "timed calls on each route")
-	flag.Parse()
-	if *calls < 1 || flag.NArg() > 0 {
-		fmt.Fprintln(os.Stderr, "The only setting is -calls, a number above 0.")
-		os.Exit(2)
-	}
-	os.Exit(rig.Run(func(dir string) ([]rig.Check, error) { return compare(*bin, dir, *calls) }))
+type measure struct {
+	name string
+	take func(setting) ([]rig.Check, error)
 }
 
-func compare(bin, dir string, calls int) ([]rig.Check, error) {
-	server := rig.NewServer()
-	defer server.Close()
-	program, err := rig.NewProgram(bin, dir, server)
-	if err != nil {
+// Commands come first, for the sake of rig.Cost's peak.
+var measures = []measure{{"commands", wholeCommands}, {"proxy", proxyCost}, {"files", fileAccess}}
+
+func main() {
+	var s setting
+	bin := flag.String("bin", "mcpknock", "the program to measure")
+	only := flag.String("only", "", "take one measure: commands, proxy or files")
+	flag.StringVar(&s.plain, "plain", "", "a plain go build of it, to report as well")
+	flag.IntVar(&s.runs, "runs", 20, "timed runs of each whole command")
+	flag.IntVar(&s.calls, "calls", 5000, "timed calls on each route")
+	flag.Parse()
+	chosen := slices.DeleteFunc(measures, func(m measure) bool { return *only != "" && m.name != *only })
+	if s.runs < 1 || s.calls < 1 || len(chosen) == 0 || flag.NArg() > 0 {
+		fmt.Fprintln(os.Stderr, "-runs and -calls take a number above 0, and -only takes commands, proxy or files.")
+		os.Exit(2)
+	}
+	os.Exit(rig.Run(func(dir string) ([]rig.Check, error) {
+		s.dir = dir
+		return compare(s, *bin, chosen)
+	}))
+}
+
+func compare(s setting, bin string, chosen []measure) (checks []rig.Check, err error) {
+	s.server = rig.NewServer()
+	defer s.server.Close()
+	if s.program, err = rig.NewProgram(bin, s.dir, s.server); err != nil {
 		return nil, err
 	}
-	var checks []rig.Check
-	for _, measure := range measures {
-		more, err := measure(setting{dir: dir, calls: calls, server: server, program: program})
+	for _, m := range chosen {
+		more, err := m.take(s)
 		if err != nil {
 			return checks, err
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/mcpknock/mcpknock/bench/internal/rig"
 )
@@ -29,13 +28,11 @@ var routes = []route{
 }
 
 func mcpRemote(s setting) (*rig.Agent, error) {
-	home, err := os.MkdirTemp(s.dir, "mcp-remote-")
+	home, err := peerHome(s)
 	if err != nil {
 		return nil, err
 	}
-	// --silent spares it two lines of log a call.
-	return rig.Through(rig.Home(home).Command("mcp-remote", s.server.URL, "--silent",
-		"--allow-http", "--transport", "http-only", "--header", "Authorization: Bearer "+rig.Key), "mcp-remote")
+	return rig.Through(remoteCommand(home, s.server.URL), "mcp-remote")
 }
 
 // proxyCost measures what each proxy adds to a call, and its memory afterwards.

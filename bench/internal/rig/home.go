@@ -6,7 +6,8 @@ import (
 	"os/exec"
 )
 
-const storedName = "echo"
+// StoredName is what the server is called in a store or a config.
+const StoredName = "echo"
 
 // Home is a throwaway home folder.
 type Home string
@@ -17,8 +18,8 @@ func (h Home) Command(argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = string(h)
 	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + string(h), "BROWSER=false",
-		"MCPKNOCK_HOME=" + string(h), "MCPKNOCK_SECRETS=file",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + string(h), "TMPDIR=" + string(h), "BROWSER=false",
+		"MCPKNOCK_HOME=" + string(h), "MCPKNOCK_SECRETS=file", "MCP_INSPECTOR_SECRET_STORE=memory",
 	}
 	return cmd
 }
@@ -26,7 +27,7 @@ func (h Home) Command(argv ...string) *exec.Cmd {
 // Program is mcpknock with one stored server, and default settings.
 type Program struct {
 	Home Home
-	path string
+	Path string
 }
 
 // NewProgram makes a home under dir, and adds the server with its key.
@@ -35,8 +36,8 @@ func NewProgram(path, dir string, server *Server) (Program, error) {
 	if err != nil {
 		return Program{}, err
 	}
-	p := Program{Home: Home(home), path: path}
-	if said, err := p.Home.Command(path, "add", storedName, server.URL, "--bearer", Key).CombinedOutput(); err != nil {
+	p := Program{Home: Home(home), Path: path}
+	if said, err := p.Home.Command(path, "add", StoredName, server.URL, "--bearer", Key).CombinedOutput(); err != nil {
 		return Program{}, fmt.Errorf("mcpknock add: %w\n%s", err, said)
 	}
 	return p, nil
@@ -44,5 +45,5 @@ func NewProgram(path, dir string, server *Server) (Program, error) {
 
 // Proxy starts a proxy for the client of this name, under a wrapper if given.
 func (p Program) Proxy(client string, wrapper ...string) (*Agent, error) {
-	return Through(p.Home.Command(append(wrapper, p.path, "proxy", storedName)...), client)
+	return Through(p.Home.Command(append(wrapper, p.Path, "proxy", StoredName)...), client)
 }

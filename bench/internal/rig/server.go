@@ -82,6 +82,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 	case r.Method == http.MethodGet && known:
 		holdStream(w, r)
+	case r.Method == http.MethodDelete && known:
+		s.sessions.Delete(r.Header.Get(sessionHeader))
 	case r.Method != http.MethodPost:
 		w.WriteHeader(http.StatusMethodNotAllowed)
 	case json.NewDecoder(r.Body).Decode(&req) != nil, !known && req.Method != "initialize":

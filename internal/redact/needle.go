@@ -71,7 +71,7 @@ func newNeedle(text string, wholeWord bool) needle {
 }
 
 var namedEscapes = map[rune]string{
-	' ': `|\+|%2[Bb]`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`,
+	' ': `|\+|%2[Bb]`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`, '\b': `|\\+b`, '\f': `|\\+f`,
 	'&': `|&amp;`, '<': `|&lt;`, '>': `|&gt;`, '"': `|&quot;`, '\'': `|&apos;`,
 }
 

@@ -86,7 +86,7 @@ func NormalizeURL(typed string) (string, error) {
 		return malformed("it has a space or a line break in it")
 	}
 	rest, _, _ = strings.Cut(rest, "#")
-	u, err := url.Parse("//" + rest)
+	u, err := url.Parse("http://" + rest) // with a scheme, as a request is: that is stricter
 	if err != nil {
 		return malformed("its host, its port or a % escape is malformed")
 	}

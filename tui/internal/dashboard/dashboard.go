@@ -58,6 +58,7 @@ type notice struct {
 }
 
 type model struct {
+	screen.Router
 	deps    screen.Deps
 	only    string
 	ctx     context.Context
@@ -78,7 +79,6 @@ type model struct {
 	doomed string
 	// probed is the server whose probe or workbench is on top of this screen.
 	probed string
-	route  tea.Msg
 }
 
 // New returns the dashboard of every stored server, or of only the named one.
@@ -101,13 +101,6 @@ func (m *model) Init() tea.Cmd {
 }
 
 func (m *model) Close() { m.cancel() }
-
-// Route hands the root the screen that the last key asked for.
-func (m *model) Route() tea.Msg {
-	route := m.route
-	m.route = nil
-	return route
-}
 
 func (m *model) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 	var cmd tea.Cmd

@@ -15,7 +15,7 @@ type action struct {
 }
 
 func bind(label, word, phrase string, keys ...string) action {
-	return action{key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, word)), phrase}
+	return action{screen.Bind(label, word, keys...), phrase}
 }
 
 type keys struct {
@@ -41,7 +41,7 @@ func newKeys() keys {
 		filter:     bind("/", "filter", "filter by name, target or state", "/"),
 		clear:      bind("esc", "clear", "clear the filter", "esc"),
 		keep:       bind("enter", "keep", "", "enter"),
-		help:       bind("?", "help", "show these keys", "?"),
+		help:       action{screen.HelpKey(), "show these keys"},
 		back:       bind("esc", "back", "", "esc"),
 		quit:       bind("q", "quit", "quit", "q"),
 		yes:        bind("y", "remove", "", "y", "Y"),
@@ -113,18 +113,18 @@ func (m *model) browse(msg tea.KeyPressMsg) tea.Cmd {
 	k, name := m.keys, m.panel.Selected()
 	switch {
 	case k.open.is(msg):
-		m.route, m.probed = screen.OpenWorkbench{Name: name}, name
+		m.Next, m.probed = screen.OpenWorkbench{Name: name}, name
 	case k.probe.is(msg):
-		m.route, m.probed = screen.OpenProbe{Name: name}, name
+		m.Next, m.probed = screen.OpenProbe{Name: name}, name
 	case k.add.is(msg):
-		m.route = screen.OpenWizard{}
+		m.Next = screen.OpenWizard{}
 	case k.credential.is(msg):
-		m.route = screen.OpenAuth{Name: name}
+		m.Next = screen.OpenAuth{Name: name}
 	case k.install.is(msg) && m.deps.Clients == nil:
 		m.tell("The demo reads and writes none of your clients' files. Outside it, i installs a server in a client.", false)
 		m.notice.neutral = true
 	case k.install.is(msg):
-		m.route = screen.OpenInstall{Name: name}
+		m.Next = screen.OpenInstall{Name: name}
 	case k.reset.is(msg):
 		return m.write("The breaker of "+name+" is closed.", func() error {
 			defer m.monitor.Recheck(name)

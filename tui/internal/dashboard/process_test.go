@@ -70,7 +70,7 @@ func startPanel(t testing.TB, servers, commands int) panel {
 	t.Cleanup(client.Close)
 
 	cmd := exec.Command(os.Args[0])
-	cmd.Env = append(os.Environ(), homeVariable+"="+home)
+	cmd.Env = append(os.Environ(), homeVariable+"="+home, "HOME="+t.TempDir())
 	terminal := termtest.Start(t, cmd, 80, 24)
 	terminal.Shows("s001 is answering.")
 	return panel{Terminal: terminal, pid: cmd.Process.Pid, server: server, client: client}

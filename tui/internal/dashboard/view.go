@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/redact"
@@ -128,14 +127,7 @@ func (m *model) problem() []string {
 
 // paragraph wraps text beside a mark of one cell.
 func (m *model) paragraph(mark, text string, style lipgloss.Style) []string {
-	if text = redact.Line(text, longestText); text == "" {
-		return nil
-	}
-	lines := strings.Split(ansi.Wrap(text, max(m.frame.Width-2*len(margin)-2, 1), ""), "\n")
-	for i, line := range lines {
-		lines[i], mark = margin+mark+" "+style.Render(line), " "
-	}
-	return lines
+	return screen.Paragraph(m.frame.Width-len(margin), margin+mark+" ", redact.Line(text, longestText), style)
 }
 
 func (m *model) atMost(n int, lines []string) []string {
@@ -163,16 +155,13 @@ func (m *model) tally() string {
 			troubled++
 		}
 	}
-	tally := t.Muted.Render(count(len(m.latest.Servers), "server", "servers"))
+	tally := t.Muted.Render(fault.Count(len(m.latest.Servers), "server"))
 	if troubled > 0 {
-		tally += t.Faint.Render(" · ") + t.Warn.Render(count(troubled, "needs attention", "need attention"))
+		need := fmt.Sprintf("%d need attention", troubled)
+		if troubled == 1 {
+			need = "1 needs attention"
+		}
+		tally += t.Faint.Render(" · ") + t.Warn.Render(need)
 	}
 	return tally + " "
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }

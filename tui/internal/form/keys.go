@@ -6,25 +6,22 @@ import (
 	"charm.land/bubbles/v2/key"
 
 	"github.com/mcpknock/mcpknock/internal/schema"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
-func bind(shown, meaning string, keys ...string) key.Binding {
-	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(shown, meaning))
-}
-
-func submit() key.Binding     { return bind("enter", "send", "enter") }
-func cancel() key.Binding     { return bind("esc", "back", "esc") }
-func next() key.Binding       { return bind("tab", "next", "tab") }
-func previous() key.Binding   { return bind("", "", "shift+tab") }
-func toggle() key.Binding     { return bind("space", "toggle", "space") }
-func erase() key.Binding      { return bind("", "", "backspace", "delete", "ctrl+u") }
-func removeItem() key.Binding { return bind("ctrl+x", "remove", "ctrl+x") }
+func submit() key.Binding     { return screen.Bind("enter", "send", "enter") }
+func cancel() key.Binding     { return screen.Bind("esc", "back", "esc") }
+func next() key.Binding       { return screen.Bind("tab", "next", "tab") }
+func previous() key.Binding   { return screen.Bind("", "", "shift+tab") }
+func toggle() key.Binding     { return screen.Bind("space", "toggle", "space") }
+func erase() key.Binding      { return screen.Bind("", "", "backspace", "delete", "ctrl+u") }
+func removeItem() key.Binding { return screen.Bind("ctrl+x", "remove", "ctrl+x") }
 func newLine() key.Binding {
-	return bind("ctrl+j", "new line", "ctrl+j", "alt+enter", "shift+enter")
+	return screen.Bind("ctrl+j", "new line", "ctrl+j", "alt+enter", "shift+enter")
 }
-func switchTo(what string) key.Binding { return bind("ctrl+r", what, "ctrl+r") }
-func reveal(what string) key.Binding   { return bind("ctrl+t", what, "ctrl+t") }
-func setBlank(what string) key.Binding { return bind("ctrl+o", what, "ctrl+o") }
+func switchTo(what string) key.Binding { return screen.Bind("ctrl+r", what, "ctrl+r") }
+func reveal(what string) key.Binding   { return screen.Bind("ctrl+t", what, "ctrl+t") }
+func setBlank(what string) key.Binding { return screen.Bind("ctrl+o", what, "ctrl+o") }
 
 // climbs holds the direction of the keys that move by lines, and pages of those that move by more.
 var (
@@ -47,9 +44,9 @@ func (m *Model) Keys() []key.Binding {
 	}
 	switch n.Kind {
 	case schema.KindChoices:
-		keys = append(keys, bind("←→", "move", "left", "right"), toggle())
+		keys = append(keys, screen.Bind("←→", "move", "left", "right"), toggle())
 	case schema.KindChoice:
-		keys = append(keys, bind("←→", "choose", "left", "right"))
+		keys = append(keys, screen.Bind("←→", "choose", "left", "right"))
 	}
 	if len(m.rows) > 1 {
 		keys = append(keys, next())

@@ -40,6 +40,7 @@ type finished struct {
 }
 
 type model struct {
+	screen.Router
 	deps    screen.Deps
 	machine clientconfig.Env
 	name    string
@@ -57,7 +58,6 @@ type model struct {
 	// turn counts the work begun, so that a result nobody waits for is ignored.
 	turn             int
 	reading, writing bool
-	route            tea.Msg
 }
 
 // New is the screen for the stored server of this name, on the given machine.
@@ -90,13 +90,6 @@ func survey(machine clientconfig.Env, name string) []client {
 }
 
 func (m *model) Close() {}
-
-// Route implements screen.Opener.
-func (m *model) Route() tea.Msg {
-	route := m.route
-	m.route = nil
-	return route
-}
 
 func (m *model) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 	switch msg := msg.(type) {
@@ -178,6 +171,6 @@ func (m *model) back() tea.Cmd {
 	if c := cmp.Or(m.applied, &change{}); c.plan != nil && c.failure == nil {
 		done.Notice = m.outcome(c)
 	}
-	m.route = done
+	m.Next = done
 	return nil
 }

@@ -1,26 +1,12 @@
 package installer
 
 import (
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
-// action is a key and what it does. Help is made from the same bindings.
-type action struct {
-	key.Binding
-	do func() tea.Cmd
-}
-
-func on(label, help string, do func() tea.Cmd, keys ...string) action {
-	return action{key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, help)), do}
-}
-
-func (a action) when(enabled bool) action {
-	a.SetEnabled(enabled)
-	return a
-}
-
-func (m *model) actions() []action {
+func (m *model) actions() []screen.Action {
 	actions := m.listActions()
 	if m.pending != nil {
 		actions = m.changeActions()
@@ -30,10 +16,10 @@ func (m *model) actions() []action {
 		return nil
 	}
 	return append(actions,
-		on("esc", "back", m.back, "esc"), on("q", "quit", func() tea.Cmd { return tea.Quit }, "q"), on("?", "keys", help, "?"))
+		screen.On("esc", "back", m.back), screen.Quit(), screen.Help(help))
 }
 
-func (m *model) listActions() []action {
+func (m *model) listActions() []screen.Action {
 	if len(m.clients) == 0 {
 		return nil
 	}
@@ -47,20 +33,20 @@ func (m *model) listActions() []action {
 			return nil
 		}
 	}
-	return []action{
-		on("enter", "show the change", propose(false), "enter"),
-		on("u", "uninstall", propose(true), "u").when(c.installed),
-		on("↑↓", "move", move(1), "down", "j"), on("", "", move(-1), "up", "k"),
+	return []screen.Action{
+		screen.On("enter", "show the change", propose(false)),
+		screen.On("u", "uninstall", propose(true)).When(c.installed),
+		screen.On("↑↓", "move", move(1), "down", "j"), screen.On("", "", move(-1), "up", "k"),
 	}
 }
 
-func (m *model) changeActions() []action {
+func (m *model) changeActions() []screen.Action {
 	c := *m.pending
-	scroll := func(label string, by int, keys ...string) action {
-		return on(label, "scroll", func() tea.Cmd {
+	scroll := func(label string, by int, keys ...string) screen.Action {
+		return screen.On(label, "scroll", func() tea.Cmd {
 			m.scroll(by)
 			return nil
-		}, keys...).when(m.overflow() > 0)
+		}, keys...).When(m.overflow() > 0)
 	}
 	rescoped, undone, scope := c, c, "this project only"
 	if rescoped.project, undone.undo = !c.project, true; c.project {
@@ -68,21 +54,13 @@ func (m *model) changeActions() []action {
 	}
 
 	writes := c.plan != nil && !c.plan.Unchanged
-	return []action{
-		on("y", "apply", m.apply, "y", "Y").when(writes && !m.reading), on("", "", m.back, "n", "N"),
-		on("u", "uninstall", func() tea.Cmd { return m.propose(undone) }, "u").when(!c.undo && c.plan != nil && !writes),
+	return []screen.Action{
+		screen.On("y", "apply", m.apply, "y", "Y").When(writes && !m.reading), screen.On("", "", m.back, "n", "N"),
+		screen.On("u", "uninstall", func() tea.Cmd { return m.propose(undone) }).When(!c.undo && c.plan != nil && !writes),
 		scroll("↑↓", 1, "down", "j"), scroll("", -1, "up", "k"),
 		scroll("", m.height()/2, "pgdown", "space"), scroll("", -m.height()/2, "pgup"),
-		on("p", scope, func() tea.Cmd { return m.propose(rescoped) }, "p").when(c.client.hasProjectFile),
+		screen.On("p", scope, func() tea.Cmd { return m.propose(rescoped) }).When(c.client.hasProjectFile),
 	}
-}
-
-func (m *model) bindings() []key.Binding {
-	var bindings []key.Binding
-	for _, a := range m.actions() {
-		bindings = append(bindings, a.Binding)
-	}
-	return bindings
 }
 
 func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
@@ -92,10 +70,8 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 	if (m.writing || helping) && msg.String() != "q" {
 		return nil
 	}
-	for _, a := range m.actions() {
-		if key.Matches(msg, a.Binding) {
-			return a.do()
-		}
+	if a, found := screen.Pressed(m.actions(), msg); found {
+		return a.Do()
 	}
 	return nil
 }

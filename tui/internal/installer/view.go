@@ -30,7 +30,7 @@ func (m *model) View() string {
 	var body []string
 	switch {
 	case m.helping:
-		body = strings.Split(t.Help(m.frame.Width-2*len(margin), m.height(), m.bindings()...), "\n")
+		body = strings.Split(t.Help(m.frame.Width-2*len(margin), m.height(), screen.Bindings(m.actions())...), "\n")
 	case m.pending != nil:
 		body, trail = m.changeLines(), append(trail, m.pending.client.Title)
 	default:
@@ -40,7 +40,7 @@ func (m *model) View() string {
 	for i, line := range body[:min(len(body), len(lines))] {
 		lines[i] = margin + line
 	}
-	view := slices.Concat([]string{t.Header(m.frame.Width, "", trail...), ""}, lines, []string{"", t.Footer(m.frame.Width, m.bindings()...)})
+	view := slices.Concat([]string{t.Header(m.frame.Width, "", trail...), ""}, lines, []string{"", t.Footer(m.frame.Width, screen.Bindings(m.actions())...)})
 	return screen.Clip(strings.Join(view, "\n"), m.frame.Width, m.frame.Height)
 }
 
@@ -78,12 +78,8 @@ func (m *model) row(c client, selected bool, titles int) string {
 	if selected {
 		mark, title = t.Title.Render("> "), t.Title
 	}
-	line := mark + pad(title.Render(c.Title), titles+gap) + pad(state, states+gap)
+	line := mark + screen.Pad(title.Render(c.Title), titles+gap) + screen.Pad(state, states+gap)
 	return screen.Cut(line+t.Muted.Render(redact.Line(m.short(file), 0)), m.width())
-}
-
-func pad(s string, width int) string {
-	return s + strings.Repeat(" ", max(width-ansi.StringWidth(s), 0))
 }
 
 // short writes the home folder as a tilde.
@@ -186,10 +182,5 @@ func (m *model) diff() []string {
 
 // paragraph wraps text beside a mark.
 func (m *model) paragraph(mark, text string, style lipgloss.Style) []string {
-	indent := ansi.StringWidth(mark)
-	lines := strings.Split(ansi.Wrap(redact.Line(m.short(text), 0), max(m.width()-indent, 1), ""), "\n")
-	for i, line := range lines {
-		lines[i], mark = mark+style.Render(line), strings.Repeat(" ", indent)
-	}
-	return lines
+	return screen.Paragraph(m.width(), mark, redact.Line(m.short(text), 0), style)
 }

@@ -120,22 +120,19 @@ func (m *Model) press(name string) tea.Cmd {
 
 // Keys are the bindings that apply now.
 func (m *Model) Keys() []key.Binding {
-	bind := func(name, help string, keys ...string) key.Binding {
-		return key.NewBinding(key.WithKeys(keys...), key.WithHelp(name, help))
-	}
 	if m.Typing() {
-		return []key.Binding{bind("enter", "keep", "enter"), bind("esc", "cancel", "esc")}
+		return []key.Binding{screen.Bind("enter", "keep", "enter"), screen.Bind("esc", "cancel", "esc")}
 	}
 	var keys []key.Binding
 	if m.framed() && m.lastTop() > 0 {
-		keys = append(keys, bind("↑↓", "scroll", "up", "down"))
+		keys = append(keys, screen.Bind("↑↓", "scroll", "up", "down"))
 	}
 	if m.search.input.Value() != "" {
-		keys = append(keys, bind("n/N", "next, previous", "n", "N"))
+		keys = append(keys, screen.Bind("n/N", "next, previous", "n", "N"))
 	}
 	save := "save"
 	if next := m.nextFile(); next != theText {
 		save += " " + string(m.doc.files[next].part.Kind)
 	}
-	return append(keys, bind("s", save, "s"), bind("/", "search", "/"), bind("y", "copy", "y"))
+	return append(keys, screen.Bind("s", save, "s"), screen.Bind("/", "search", "/"), screen.Bind("y", "copy", "y"))
 }

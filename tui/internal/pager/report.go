@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // Report is what a probe found, the verdict first.
@@ -24,7 +26,7 @@ func Report(r probe.Report) *Document {
 		b.heading("Steps")
 	}
 	for _, s := range r.Steps {
-		columns := fmt.Sprintf("%7s  ", took(s.MS))
+		columns := fmt.Sprintf("%7s  ", screen.Took(s.MS))
 		name := fmt.Sprintf(" %-10s ", s.Name)
 		b.say(line{indent: step, hang: uint8(1 + len(name+columns))}, stepMark(s, r), phrase{plain, name}, phrase{muted, columns}, phrase{plain, s.Detail})
 	}
@@ -57,7 +59,7 @@ func reportFacts(r probe.Report) []fact {
 		facts = append(facts, fact{"Protocol", r.Protocol + " over " + r.Transport})
 	}
 	if c := r.Counts; c != nil {
-		facts = append(facts, fact{"Offers", count(c.Tools, "tool") + ", " + count(c.Resources, "resource") + " and " + count(c.Prompts, "prompt")})
+		facts = append(facts, fact{"Offers", fault.Count(c.Tools, "tool") + ", " + fault.Count(c.Resources, "resource") + " and " + fault.Count(c.Prompts, "prompt")})
 	}
 	if r.ExitCode != nil {
 		facts = append(facts, fact{"Exit code", strconv.Itoa(*r.ExitCode)})
@@ -79,11 +81,4 @@ func credentialFacts(credentials []probe.Credential) []fact {
 		facts[i] = fact{"Credential", c.String()}
 	}
 	return facts
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

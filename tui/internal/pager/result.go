@@ -12,6 +12,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/palette"
 	"github.com/mcpknock/mcpknock/internal/schema"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // Text is any text, with the JSON in it laid out.
@@ -52,7 +53,7 @@ func Result(o gateway.Outcome, outputSchema json.RawMessage) *Document {
 // verdict is the class as a shape and a word, with the figures of the call.
 func (b *builder) verdict(class string, blocked bool, status int, ms float64) {
 	look := palette.Of(class)
-	figures := "  " + took(ms)
+	figures := "  " + screen.Took(ms)
 	if status != 0 {
 		figures += fmt.Sprintf(" · HTTP %d", status)
 	}
@@ -178,16 +179,5 @@ func (b *builder) facts(facts []fact) {
 	b.gap()
 	for _, f := range facts {
 		b.say(line{indent: step, hang: uint8(width)}, phrase{muted, fmt.Sprintf("%-*s", width, f.label)}, phrase{plain, f.value})
-	}
-}
-
-func took(ms float64) string {
-	switch {
-	case ms < 1:
-		return "<1 ms"
-	case ms < 1000:
-		return fmt.Sprintf("%d ms", int(ms))
-	default:
-		return fmt.Sprintf("%.1f s", ms/1000)
 	}
 }

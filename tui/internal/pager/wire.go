@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // Entry is a call from the journal.
@@ -66,7 +67,7 @@ func (b *builder) exchanges(all []gateway.Exchange) {
 			b.message(e.RequestHeaders, e.RequestBody)
 		}
 		if overHTTP {
-			b.say(line{hang: step}, phrase{accent, "← "}, statusPhrase(e.Status), phrase{muted, "  " + took(e.MS)})
+			b.say(line{hang: step}, phrase{accent, "← "}, statusPhrase(e.Status), phrase{muted, "  " + screen.Took(e.MS)})
 		} else if e.ReplyBody != "" {
 			b.say(line{hang: step}, phrase{accent, "← "}, phrase{strong, e.Request})
 		}

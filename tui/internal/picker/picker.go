@@ -183,18 +183,15 @@ func (m *Model) move(by int) {
 
 // Keys are the bindings that apply now.
 func (m *Model) Keys() []key.Binding {
-	bind := func(name, help string, keys ...string) key.Binding {
-		return key.NewBinding(key.WithKeys(keys...), key.WithHelp(name, help))
-	}
-	move, drop := bind("↑↓", "move", "up", "down"), bind("esc", "clear filter", "esc")
+	move, drop := screen.Bind("↑↓", "move", "up", "down"), screen.Bind("esc", "clear filter", "esc")
 	switch {
 	case m.Typing():
-		return []key.Binding{move, bind("enter", "keep", "enter"), drop}
+		return []key.Binding{move, screen.Bind("enter", "keep", "enter"), drop}
 	case m.Filtered():
-		return []key.Binding{move, bind("/", "filter", "/"), drop}
+		return []key.Binding{move, screen.Bind("/", "filter", "/"), drop}
 	case len(m.rows) == 0:
 		return nil
 	default:
-		return []key.Binding{move, bind("/", "filter", "/")}
+		return []key.Binding{move, screen.Bind("/", "filter", "/")}
 	}
 }

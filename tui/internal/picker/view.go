@@ -77,10 +77,10 @@ func (m *Model) row(r Row, selected bool) string {
 	// Titles get the room first, and descriptions what is left.
 	column := min(m.titleWidth, max(room, m.width/2))
 	name := cutMiddle(oneLine(r.Title), column)
-	line += title.Render(name) + padding(name, column)
+	line += screen.Pad(title.Render(name), column)
 	if m.markWidth > 0 {
 		mark := screen.Cut(oneLine(r.Mark), m.markWidth)
-		line += gap + t.Class(r.Class).Render(mark) + padding(mark, m.markWidth)
+		line += gap + screen.Pad(t.Class(r.Class).Render(mark), m.markWidth)
 	}
 	if left := m.width - ansi.StringWidth(line) - len(gap); left >= leastDetail && r.Detail != "" {
 		line += gap + detail.Render(screen.Cut(oneLine(r.Detail), left))
@@ -96,10 +96,6 @@ func cutMiddle(title string, width int) string {
 	}
 	end := ansi.TruncateLeft(title, whole-(width-1)/2, "")
 	return screen.Cut(title, width-ansi.StringWidth(end)) + end
-}
-
-func padding(text string, width int) string {
-	return strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
 }
 
 func (m *Model) status() string {

@@ -61,31 +61,3 @@ func documented(bindings []key.Binding) []key.Binding {
 		return !b.Enabled() || b.Help().Key == ""
 	})
 }
-
-// Spread puts left and right at the two ends of a line. Right is dropped when
-// both do not fit.
-func Spread(width int, left, right string) string {
-	gap := width - ansi.StringWidth(left) - ansi.StringWidth(right)
-	if right == "" || gap < 2 {
-		return Cut(left, width)
-	}
-	return left + strings.Repeat(" ", gap) + right
-}
-
-// Cut shortens a line to width cells, with an ellipsis.
-func Cut(line string, width int) string {
-	if width <= 0 {
-		return ""
-	}
-	return ansi.Truncate(line, width, "…")
-}
-
-// Clip drops whatever lies outside width and height.
-func Clip(view string, width, height int) string {
-	lines := strings.Split(view, "\n")
-	lines = lines[:min(len(lines), max(height, 0))]
-	for i, line := range lines {
-		lines[i] = ansi.Truncate(line, max(width, 0), "")
-	}
-	return strings.Join(lines, "\n")
-}

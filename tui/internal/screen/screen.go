@@ -31,6 +31,19 @@ type Opener interface {
 	Route() tea.Msg
 }
 
+// Router makes an Opener of the screen that embeds it.
+type Router struct {
+	// Next is the Open message or Done that the screen has decided on.
+	Next tea.Msg
+}
+
+// Route implements Opener.
+func (r *Router) Route() tea.Msg {
+	next := r.Next
+	r.Next = nil
+	return next
+}
+
 // Deps is what every screen may use.
 type Deps struct {
 	// Ctx ends when the program does.

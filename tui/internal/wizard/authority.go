@@ -8,6 +8,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // wantsAuthority reports whether the certificate is not trusted, or the file
@@ -39,6 +40,6 @@ func (w *wizard) authorityPage(path *string, problem []note) tea.Cmd {
 	fd := &field{title: "CA file", hint: "A PEM file with the certificate that signed the server's.", value: path}
 	return w.show(page{
 		notes: problem, form: &form{fields: []*field{fd}},
-		actions: []action{on("enter", "probe", submit), on("esc", "back", w.showFailure)},
+		actions: []screen.Action{screen.On("enter", "probe", submit), screen.On("esc", "back", w.showFailure)},
 	})
 }

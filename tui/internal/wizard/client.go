@@ -8,6 +8,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // client is what the form for an OAuth client holds. A secret that the server
@@ -51,9 +52,9 @@ func (w *wizard) clientPage(problem []note) tea.Cmd {
 	}}
 	return w.show(page{
 		phase: phaseAuth, notes: append(problem, w.registration()...), form: f,
-		actions: []action{
-			on("enter", "sign in", w.submitClient), on("esc", "back", w.abandoning(w.signIn.from)),
-			on("ctrl+t", "use a token", w.abandoning(w.askToken)),
+		actions: []screen.Action{
+			screen.On("enter", "sign in", w.submitClient), screen.On("esc", "back", w.abandoning(w.signIn.from)),
+			screen.On("ctrl+t", "use a token", w.abandoning(w.askToken)),
 		},
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/clientconfig"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // source is what a snippet or a client's config said beyond the server itself.
@@ -30,8 +31,8 @@ type blank struct{ kind, name string }
 func (w *wizard) use(e clientconfig.Entry, back func() tea.Cmd) tea.Cmd {
 	q := &questions{wizard: w, entry: e, back: back, answers: make([]string, len(e.Questions)), credential: -1}
 	for i, question := range e.Questions {
-		if question.Secret && q.leaveToMethods(i) {
-			break
+		if q.answers[i] = question.Default; question.Secret && q.credential < 0 {
+			q.leaveToMethods(i)
 		}
 	}
 	if len(q.fields()) == 0 {
@@ -51,24 +52,23 @@ type questions struct {
 	blank      blank
 }
 
-// leaveToMethods reports whether a question is a whole credential, which the
-// methods ask for and can verify. It finds out by seeing where an answer lands.
-func (q *questions) leaveToMethods(i int) bool {
+// leaveToMethods takes a question off the form if it is a whole credential,
+// which the methods ask for and can verify. It sees where an answer lands.
+func (q *questions) leaveToMethods(i int) {
 	marker := rand.Text()
 	answers := slices.Repeat([]string{"0"}, len(q.answers))
 	answers[i] = marker
 	s := q.entry.Answered(answers)
 	b := blankAt(s, marker)
 	if b.kind == "" {
-		return false
+		return
 	}
 	// One answer may stand in several places, and a method fills only one.
 	answers[i] = "0"
 	if !b.emptied(s).Equal(b.emptied(q.entry.Answered(answers))) {
-		return false
+		return
 	}
 	q.credential, q.blank, q.answers[i] = i, b, marker
-	return true
 }
 
 func blankAt(s store.Server, marker string) blank {
@@ -116,6 +116,7 @@ func (q *questions) fields() []*field {
 		fields = append(fields, &field{
 			title: strings.ToUpper(title[:min(len(title), 1)]) + title[min(len(title), 1):],
 			hint:  redact.Line(question.Prompt, 200), value: &q.answers[i], secret: question.Secret,
+			stale: question.Default != "" && q.answers[i] == question.Default,
 		})
 	}
 	return fields
@@ -126,10 +127,10 @@ func (q *questions) ask(focus int, problem []note) tea.Cmd {
 	if len(q.fields()) == 1 {
 		lead.text = strings.Replace(lead.text, "leaves these", "leaves this", 1)
 	}
-	notes := append([]note{lead, {toneDetail, redact.Line(targetText(preview(q.entry)), 200)}}, problem...)
+	notes := append([]note{lead, {toneDetail, redact.Line(targetText(q.entry.Server.Masked()), 200)}}, problem...)
 	return q.show(page{
 		bare: true, notes: notes, form: &form{fields: q.fields(), focus: focus},
-		actions: []action{on("enter", "go on", q.submit), on("esc", "back", q.back)},
+		actions: []screen.Action{screen.On("enter", "go on", q.submit), screen.On("esc", "back", q.back)},
 	})
 }
 

@@ -130,22 +130,18 @@ func (m *menu) build(t screen.Theme, width int) huh.Field {
 		if it.example != "" || it.why != "" {
 			// A long reason leaves its column rather than lose its end.
 			column := max(min(examples, width-indent-labels-ansi.StringWidth(it.why)), min(examples, ansi.StringWidth(it.example)+gap))
-			line = pad(line, labels) + ansi.ResetStyle + t.Muted.Render(pad(it.example, column)) + t.Good.Render(it.why)
+			line = screen.Pad(line, labels) + ansi.ResetStyle + t.Muted.Render(screen.Pad(it.example, column)) + t.Good.Render(it.why)
 		}
 		options[i] = huh.NewOption(screen.Cut(line, width-indent), i)
 	}
 	return huh.NewSelect[int]().Title(m.title).Value(&m.at).Options(options...)
 }
 
-func pad(s string, width int) string {
-	return s + strings.Repeat(" ", max(width-ansi.StringWidth(s), 0))
-}
-
 func nextField() key.Binding {
-	return key.NewBinding(key.WithKeys("tab", "down"), key.WithHelp("tab", "next field"))
+	return screen.Bind("tab", "next field", "tab", "down")
 }
 
-func previousField() key.Binding { return key.NewBinding(key.WithKeys("shift+tab", "up")) }
+func previousField() key.Binding { return screen.Bind("", "", "shift+tab", "up") }
 
 // bindings lists the keys that move within the form.
 func (f *form) bindings() []key.Binding {
@@ -153,7 +149,7 @@ func (f *form) bindings() []key.Binding {
 	case f == nil, len(f.fields) == 1:
 		return nil
 	case f.menu != nil:
-		return []key.Binding{key.NewBinding(key.WithKeys("up", "down"), key.WithHelp("↑↓", "move"))}
+		return []key.Binding{screen.Bind("↑↓", "move", "up", "down")}
 	default:
 		return []key.Binding{nextField()}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/probe"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // method is one way to present a credential.
@@ -193,7 +194,7 @@ func (w *wizard) methodPage(notes []note) tea.Cmd {
 			m.at = i
 		}
 	}
-	saveAnyway := on("ctrl+s", "save anyway", func() tea.Cmd {
+	saveAnyway := screen.On("ctrl+s", "save anyway", func() tea.Cmd {
 		w.settleOn(w.base)
 		return w.askName(w.askMethod)
 	})
@@ -202,7 +203,7 @@ func (w *wizard) methodPage(notes []note) tea.Cmd {
 		phase:   phaseAuth,
 		notes:   notes,
 		form:    &form{menu: m},
-		actions: []action{on("enter", "choose", m.choose), on("esc", "back", w.toStart), saveAnyway},
+		actions: []screen.Action{screen.On("enter", "choose", m.choose), screen.On("esc", "back", w.toStart), saveAnyway},
 		ahead:   aheadAll,
 		// A paste here can only be the secret, for the method under the cursor.
 		// OAuth has none, so there it is a token.

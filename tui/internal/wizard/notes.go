@@ -2,7 +2,6 @@ package wizard
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -12,6 +11,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/palette"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // note is a sentence on a page. It has a tone, not a style, so that it follows
@@ -93,8 +93,8 @@ func offering(r probe.Report) string {
 	if r.Counts != nil {
 		n = *r.Counts
 	}
-	has := count(n.Tools, "tool")
-	switch resources, prompts := count(n.Resources, "resource"), count(n.Prompts, "prompt"); {
+	has := fault.Count(n.Tools, "tool")
+	switch resources, prompts := fault.Count(n.Resources, "resource"), fault.Count(n.Prompts, "prompt"); {
 	case n.Resources > 0 && n.Prompts > 0:
 		has += ", " + resources + " and " + prompts
 	case n.Resources > 0:
@@ -139,24 +139,11 @@ func (w *wizard) noteRows(n note) []row {
 	indent := ansi.StringWidth(mark)
 	text := strings.ReplaceAll(redact.Clean(n.text), "\t", "  ")
 	var rows []row
-	for line := range strings.SplitSeq(wrap(text, max(w.width()-indent, 1)), "\n") {
+	for _, line := range screen.Wrap(text, w.width()-indent) {
 		rows = append(rows, row{mark + style.Render(line), worth})
 		if n.tone != toneOutput {
 			mark = strings.Repeat(" ", indent)
 		}
 	}
 	return rows
-}
-
-// wrap breaks lines at spaces, and never at the hyphens of a flag or a name.
-func wrap(text string, width int) string {
-	const hyphen, unbreakable = "-", "\u2011"
-	return strings.ReplaceAll(ansi.Wrap(strings.ReplaceAll(text, hyphen, unbreakable), width, ""), unbreakable, hyphen)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -62,14 +61,14 @@ func newOffer(found clientconfig.Found, known []store.Server) offer {
 }
 
 // offerActions are the first page's keys. Enter belongs to whatever has the focus.
-func (w *wizard) offerActions() []action {
+func (w *wizard) offerActions() []screen.Action {
 	o := &w.offer
-	enter := on("enter", "probe", w.submitTarget)
+	enter := screen.On("enter", "probe", w.submitTarget)
 	if len(o.entries) == 0 {
-		return []action{enter}
+		return []screen.Action{enter}
 	}
 	if o.cursor > 0 {
-		enter.do = func() tea.Cmd {
+		enter.Do = func() tea.Cmd {
 			e := o.entries[o.cursor-1]
 			if e.Linked {
 				return w.review(e, nil, w.askTarget)
@@ -77,13 +76,13 @@ func (w *wizard) offerActions() []action {
 			return w.use(e, w.askTarget)
 		}
 	}
-	move := func(help string, by int, keys ...string) action {
-		return action{key.NewBinding(key.WithKeys(keys...), key.WithHelp(help, "pick one")), func() tea.Cmd {
+	move := func(help string, by int, keys ...string) screen.Action {
+		return screen.On(help, "pick one", func() tea.Cmd {
 			w.focusOffer((o.cursor + by + len(o.entries) + 1) % (len(o.entries) + 1))
 			return nil
-		}}
+		}, keys...)
 	}
-	return []action{enter, move("↑↓", 1, "down", "tab"), move("", -1, "up", "shift+tab"), w.takeAllAction(o.entries)}
+	return []screen.Action{enter, move("↑↓", 1, "down", "tab"), move("", -1, "up", "shift+tab"), w.takeAllAction(o.entries)}
 }
 
 func (w *wizard) focusOffer(cursor int) {
@@ -127,8 +126,8 @@ func (w *wizard) offerLines(height int) []string {
 		if top+i+1 == o.cursor {
 			mark, name, detail = t.Title.Render("> "), t.Title, t.Text
 		}
-		line := bar + mark + name.Render(pad(screen.Cut(e.Name, widestName), names)) +
-			t.Muted.Render(pad(origin(e), origins+gap)) + detail.Render(redact.Line(targetText(preview(e)), widest))
+		line := bar + mark + name.Render(screen.Pad(screen.Cut(e.Name, widestName), names)) +
+			t.Muted.Render(screen.Pad(origin(e), origins+gap)) + detail.Render(redact.Line(targetText(e.Server.Masked()), widest))
 		lines = append(lines, screen.Cut(line, w.width()))
 	}
 	return append(lines, foot...)

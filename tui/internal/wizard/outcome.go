@@ -9,12 +9,13 @@ import (
 
 	"github.com/mcpknock/mcpknock/probe"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // load reads the stored server that the wizard was opened for.
 func (w *wizard) load() tea.Cmd {
 	g, name := w.deps.Gateway, w.name
-	waiting := page{bare: true, actions: []action{on("esc", "cancel", w.leave)}}
+	waiting := page{bare: true, actions: []screen.Action{screen.On("esc", "cancel", w.leave)}}
 	return w.wait("Reading", waiting, func(context.Context, *job) func() tea.Cmd {
 		s, err := g.Store().Get(name)
 		var standing []note
@@ -47,7 +48,7 @@ func (w *wizard) run(label string, s store.Server, at phase, back, then func() t
 	g, server, found := w.deps.Gateway, w.server, w.found
 	w.server, w.found = s, nil
 	s.Timeout = cmp.Or(w.patience, s.Timeout)
-	waiting := page{phase: at, actions: []action{on("esc", "cancel", func() tea.Cmd {
+	waiting := page{phase: at, actions: []screen.Action{screen.On("esc", "cancel", func() tea.Cmd {
 		w.server, w.found = server, found
 		return back()
 	})}}
@@ -115,7 +116,7 @@ func (w *wizard) toStart() tea.Cmd {
 func (w *wizard) choose(p page, back func() tea.Cmd, items ...item) tea.Cmd {
 	m := &menu{title: "What now?", items: items}
 	p.form = &form{menu: m}
-	p.actions = []action{on("enter", "choose", m.choose), on("esc", "back", back)}
+	p.actions = []screen.Action{screen.On("enter", "choose", m.choose), screen.On("esc", "back", back)}
 	return w.show(p)
 }
 

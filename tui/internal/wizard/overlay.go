@@ -5,6 +5,8 @@ import (
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // overlay covers the page: with its keys, or with all that did not fit on it.
@@ -29,29 +31,24 @@ func (w *wizard) cover(kind overlayKind) tea.Cmd {
 	return nil
 }
 
-func (w *wizard) overlayActions() []action {
-	scroll := func(help string, by int, keys ...string) action {
-		binding := key.NewBinding(key.WithKeys(keys...), key.WithHelp(help, "scroll"))
-		binding.SetEnabled(w.overlay.kind == allOverlay)
-		return action{binding, func() tea.Cmd {
+func (w *wizard) overlayActions() []screen.Action {
+	scroll := func(label string, by int, keys ...string) screen.Action {
+		return screen.On(label, "scroll", func() tea.Cmd {
 			w.overlay.top = max(min(w.overlay.top+by, len(w.rows())-w.height()), 0)
 			return nil
-		}}
+		}, keys...).When(w.overlay.kind == allOverlay)
 	}
-	dismiss := key.NewBinding(key.WithKeys("esc", "enter", "?", "ctrl+o"), key.WithHelp("esc", "close"))
-	return []action{
+	return []screen.Action{
 		scroll("↑↓", -1, "up", "k"), scroll("", 1, "down", "j"),
 		scroll("", -w.height(), "pgup"), scroll("", w.height(), "pgdown", "space"),
-		{dismiss, func() tea.Cmd { return w.cover(noOverlay) }},
-		on("q", "quit", func() tea.Cmd { return tea.Quit }),
+		screen.On("esc", "close", func() tea.Cmd { return w.cover(noOverlay) }, "esc", "enter", "?", "ctrl+o"),
+		screen.Quit(),
 	}
 }
 
 func (w *wizard) overlayKey(press tea.KeyPressMsg) tea.Cmd {
-	for _, a := range w.overlayActions() {
-		if key.Matches(press, a.Binding) {
-			return a.do()
-		}
+	if a, found := screen.Pressed(w.overlayActions(), press); found {
+		return a.Do()
 	}
 	return nil
 }
@@ -69,8 +66,5 @@ func (w *wizard) overlayView() (lines []string, bindings []key.Binding) {
 			lines = append(lines, r.line())
 		}
 	}
-	for _, a := range w.overlayActions() {
-		bindings = append(bindings, a.Binding)
-	}
-	return lines, bindings
+	return lines, screen.Bindings(w.overlayActions())
 }

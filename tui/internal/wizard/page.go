@@ -3,8 +3,9 @@ package wizard
 import (
 	"slices"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // phase is the part of the walk that a page belongs to.
@@ -29,7 +30,7 @@ type page struct {
 	notes   []note
 	form    *form
 	widget  *widget
-	actions []action
+	actions []screen.Action
 	// paste takes a paste that no field does.
 	paste func(text string) tea.Cmd
 	// ahead is how much of what was typed before the page appeared it accepts.
@@ -48,16 +49,6 @@ const (
 	aheadAll
 )
 
-// action is a key and what it does. Help is made from the same bindings.
-type action struct {
-	key.Binding
-	do func() tea.Cmd
-}
-
-func on(name, help string, do func() tea.Cmd) action {
-	return action{key.NewBinding(key.WithKeys(name), key.WithHelp(name, help)), do}
-}
-
 // show replaces the page, and abandons any job that the old one waited for.
 func (w *wizard) show(p page) tea.Cmd {
 	w.Close()
@@ -70,7 +61,7 @@ func (w *wizard) replacePage(p page) {
 	w.fit()
 }
 
-func (w *wizard) pageActions() []action {
+func (w *wizard) pageActions() []screen.Action {
 	if w.page.first {
 		return append(w.offerActions(), w.page.actions...)
 	}
@@ -78,13 +69,13 @@ func (w *wizard) pageActions() []action {
 }
 
 // actions lists the keys that work now, in the order of the footer.
-func (w *wizard) actions() []action {
+func (w *wizard) actions() []screen.Action {
 	actions := w.pageActions()
 	if _, cut := w.body(); cut && w.page.widget == nil {
-		actions = append(actions, on("ctrl+o", "show all", w.showAll))
+		actions = append(actions, screen.On("ctrl+o", "show all", w.showAll))
 	}
 	if !w.page.typing() {
-		actions = append(actions, on("q", "quit", func() tea.Cmd { return tea.Quit }), on("?", "keys", w.showKeys))
+		actions = append(actions, screen.Quit(), screen.Help(w.showKeys))
 	}
 	return actions
 }
@@ -96,11 +87,9 @@ func (w *wizard) input(msg tea.Msg) tea.Cmd {
 	}
 	// Once typing ahead has begun, a q or a ? is part of it.
 	if pressed && !w.page.widget.takes(press) && (len(w.ahead) == 0 || press.Text == "") {
-		for _, a := range w.actions() {
-			if key.Matches(press, a.Binding) {
-				w.ahead = nil
-				return a.do()
-			}
+		if a, found := screen.Pressed(w.actions(), press); found {
+			w.ahead = nil
+			return a.Do()
 		}
 	}
 	if w.page.first {
@@ -132,7 +121,7 @@ func (w *wizard) replay() tea.Cmd {
 	for _, msg := range ahead {
 		press, pressed := msg.(tea.KeyPressMsg)
 		switch {
-		case w.done != nil, accepts == aheadNone, accepts == aheadKeys && !pressed:
+		case w.Next != nil, accepts == aheadNone, accepts == aheadKeys && !pressed:
 			return tea.Batch(cmds...)
 		case w.job != nil:
 			w.ahead = append(w.ahead, msg)

@@ -12,9 +12,11 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcpknock/mcpknock/internal/clientconfig"
+	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/picker"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // mostProblems keeps a file full of faults from burying its good entries.
@@ -77,9 +79,9 @@ func located(file string, line int, why string) string {
 func (w *wizard) askEntry(entries, choices []clientconfig.Entry, problems []note) tea.Cmd {
 	rows := make([]picker.Row, len(choices))
 	for i, e := range choices {
-		rows[i] = picker.Row{Title: e.Name, Mark: obstacle(e), Detail: targetText(preview(e))}
+		rows[i] = picker.Row{Title: e.Name, Mark: obstacle(e), Detail: targetText(e.Server.Masked())}
 	}
-	lead := "Recognised " + count(len(entries), "server") + ". Which one?"
+	lead := "Recognised " + fault.Count(len(entries), "server") + ". Which one?"
 	if len(entries) == 1 {
 		lead = "Recognised " + strconv.Itoa(len(choices)) + " ways to reach " + entries[0].Name + ". Which one?"
 	}
@@ -95,12 +97,11 @@ func (w *wizard) askEntry(entries, choices []clientconfig.Entry, problems []note
 			return w.use(choices[i], show)
 		}
 	}
-	all := w.takeAllAction(entries)
-	all.SetEnabled(len(entries) > 1)
+	all := w.takeAllAction(entries).When(len(entries) > 1)
 	show = func() tea.Cmd {
 		return w.show(page{
 			bare: true, notes: append([]note{{toneGood, lead}}, problems...),
-			actions: []action{on("enter", "choose", choose), all, on("esc", "back", w.askTarget)},
+			actions: []screen.Action{screen.On("enter", "choose", choose), all, screen.On("esc", "back", w.askTarget)},
 			widget: &widget{view: list, update: list.Update, typing: list.Typing, claims: func(press tea.KeyPressMsg) bool {
 				return list.Typing() || list.Filtered() && press.String() == "esc"
 			}},
@@ -115,7 +116,7 @@ func (w *wizard) review(e clientconfig.Entry, problems []note, back func() tea.C
 	if e.Linked {
 		lead.text = "Recognised " + cmp.Or(e.Name, "a server") + ", from a link. It runs this command:"
 	}
-	notes := slices.Concat([]note{lead}, describe(preview(e)), notesOf(toneCaution, e.Flags), problems)
+	notes := slices.Concat([]note{lead}, describe(e.Server.Masked()), notesOf(toneCaution, slices.Concat(e.Notes, e.Flags)), problems)
 	if len(e.Questions) > 0 {
 		var places []string
 		for _, q := range e.Questions {
@@ -125,7 +126,7 @@ func (w *wizard) review(e clientconfig.Entry, problems []note, back func() tea.C
 	}
 	use := func() tea.Cmd { return w.use(e, func() tea.Cmd { return w.review(e, problems, back) }) }
 	if !e.Linked {
-		return w.show(page{bare: true, notes: notes, actions: []action{on("enter", "go on", use), on("esc", "back", back)}})
+		return w.show(page{bare: true, notes: notes, actions: []screen.Action{screen.On("enter", "go on", use), screen.On("esc", "back", back)}})
 	}
 	// A yes counts only for a command that the user has had the chance to read.
 	seen := false
@@ -137,17 +138,9 @@ func (w *wizard) review(e clientconfig.Entry, problems []note, back func() tea.C
 		return use()
 	}
 	notes = append(notes, note{toneLead, "It would run on this machine, with your rights. Run it? (y/n)"})
-	return w.show(page{bare: true, notes: notes, actions: []action{
-		on("y", "run it", agree), on("n", "do not", back), on("esc", "back", back),
+	return w.show(page{bare: true, notes: notes, actions: []screen.Action{
+		screen.On("y", "run it", agree), screen.On("n", "do not", back), screen.On("esc", "back", back),
 	}})
-}
-
-// preview is an entry's server for display, with a gap for each open question.
-func preview(e clientconfig.Entry) store.Server {
-	if len(e.Questions) == 0 {
-		return e.Server.Masked()
-	}
-	return e.Answered(slices.Repeat([]string{"…"}, len(e.Questions))).Masked()
 }
 
 // describe lists all that a masked server would send or run.

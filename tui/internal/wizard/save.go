@@ -56,7 +56,7 @@ func (w *wizard) namePage(back func() tea.Cmd, news []note) tea.Cmd {
 	signIn, offer := w.offerSignIn(func() tea.Cmd { return w.askName(back) })
 	return w.show(page{
 		phase: phaseSave, notes: slices.Concat(notes, proof, offer, news), form: &form{fields: []*field{fd}}, ahead: aheadKeys,
-		actions: []action{on("enter", "save", func() tea.Cmd { return w.add(back) }), on("esc", "back", back), signIn, test},
+		actions: []screen.Action{screen.On("enter", "save", func() tea.Cmd { return w.add(back) }), screen.On("esc", "back", back), signIn, test},
 	})
 }
 
@@ -118,7 +118,7 @@ func (w *wizard) save(notice string, write func() (store.Server, error), failed 
 			notice += " Press i to install it in a client."
 		}
 		return func() tea.Cmd {
-			w.done = screen.Done{Select: saved.Name, Notice: notice, Saved: w.errand != adding || hasCredential(saved)}
+			w.Next = screen.Done{Select: saved.Name, Notice: notice, Saved: w.errand != adding || hasCredential(saved)}
 			return nil
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/probe"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 func (w *wizard) askSecret() tea.Cmd { return w.secretPage(nil) }
@@ -23,19 +24,19 @@ func (w *wizard) secretPage(notes []note) tea.Cmd {
 		f.focus = 1
 	}
 
-	more := on("ctrl+n", c.method.more, w.addPair)
+	more := screen.On("ctrl+n", c.method.more, w.addPair)
 	more.SetEnabled(c.method.more != "")
-	fill := on("ctrl+f", "fill in the key", func() tea.Cmd {
+	fill := screen.On("ctrl+f", "fill in the key", func() tea.Cmd {
 		w.pasteSecret(w.tourKey())
 		return nil
 	})
 	fill.SetEnabled(w.tourKey() != "")
-	saveAnyway := on("ctrl+s", "save anyway", func() tea.Cmd { return w.withCredential(w.keepUnverified) })
+	saveAnyway := screen.On("ctrl+s", "save anyway", func() tea.Cmd { return w.withCredential(w.keepUnverified) })
 	saveAnyway.SetEnabled(len(notes) > 0)
 
 	return w.show(page{
 		phase: phaseAuth, notes: notes, form: f, ahead: aheadAll,
-		actions: []action{on("enter", "verify", w.submitSecret), on("esc", "back", w.askMethod), fill, saveAnyway, more},
+		actions: []screen.Action{screen.On("enter", "verify", w.submitSecret), screen.On("esc", "back", w.askMethod), fill, saveAnyway, more},
 	})
 }
 

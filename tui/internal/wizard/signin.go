@@ -11,6 +11,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/probe"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // oauthKind is the probe's word for OAuth, whatever the flow.
@@ -84,8 +85,8 @@ func (w *wizard) attempt() tea.Cmd {
 	g, pasted := w.deps.Gateway, make(chan string, 1)
 	previous, ended := w.signIn.ended, make(chan struct{})
 	w.server, w.found, w.signIn.ended = s, nil, ended
-	cancel := on("esc", "cancel", w.abandoning(w.signIn.from))
-	waiting := page{phase: phaseAuth, actions: []action{cancel}}
+	cancel := screen.On("esc", "cancel", w.abandoning(w.signIn.from))
+	waiting := page{phase: phaseAuth, actions: []screen.Action{cancel}}
 	return w.wait("Signing in", waiting, func(ctx context.Context, j *job) func() tea.Cmd {
 		defer close(ended)
 		if previous != nil {
@@ -149,14 +150,13 @@ func (w *wizard) askToken() tea.Cmd {
 
 // offerSignIn is the key for a server that lets anyone in but publishes OAuth
 // metadata, and what to say about it.
-func (w *wizard) offerSignIn(from func() tea.Cmd) (action, []note) {
-	offer := on("ctrl+l", "sign in", func() tea.Cmd {
+func (w *wizard) offerSignIn(from func() tea.Cmd) (screen.Action, []note) {
+	offer := screen.On("ctrl+l", "sign in", func() tea.Cmd {
 		w.chooseFlow(oauthMethod(gateway.FlowCode), from)
 		return w.attempt()
 	})
 	if w.verified() == nil || w.rank(oauthKind) < 0 || w.server.OAuth.Flow != "" {
-		offer.SetEnabled(false)
-		return offer, nil
+		return offer.When(false), nil
 	}
 	return offer, []note{{toneNext, "It also offers OAuth, which its calls may need: ctrl+l signs in."}}
 }

@@ -2,6 +2,7 @@ package wizard
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/clientconfig"
 	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
 	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // machine is where a snippet's paths and variables lead. In the demo that is nowhere.
@@ -79,7 +81,7 @@ func configPath(text, home string) (path string, ok bool) {
 
 func (w *wizard) readFile(path string) tea.Cmd {
 	machine := w.machine()
-	waiting := page{bare: true, actions: []action{on("esc", "cancel", w.askTarget)}}
+	waiting := page{bare: true, actions: []screen.Action{screen.On("esc", "cancel", w.askTarget)}}
 	return w.wait("Reading", waiting, func(context.Context, *job) func() tea.Cmd {
 		data, err := syntax.ReadFile(path)
 		if err != nil {
@@ -91,5 +93,8 @@ func (w *wizard) readFile(path string) tea.Cmd {
 }
 
 func unreadable(path string, err error) error {
+	if refusal, ok := errors.AsType[*syntax.Error](err); ok {
+		return fault.Invalid("%s", located(path, refusal.Line, refusal.Why))
+	}
 	return fault.Invalid("Cannot read %s: %s.", path, fault.Reason(err))
 }

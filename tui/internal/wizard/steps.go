@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/palette"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/probe"
@@ -85,7 +86,7 @@ func folded(steps []probe.Step) []probe.Step {
 			continue
 		}
 		last := &out[len(out)-1]
-		last.Detail, last.MS = "no metadata at "+count(run, "URL"), max(last.MS, step.MS)
+		last.Detail, last.MS = "no metadata at "+fault.Count(run, "URL"), max(last.MS, step.MS)
 	}
 	return out
 }
@@ -118,19 +119,8 @@ func (w *wizard) stepRow(step probe.Step) row {
 		style := t.Class(class)
 		mark, label, worth = style.Render(palette.Of(class).Glyph), style.Render(label), worthTarget
 	}
-	took := t.Muted.Render(duration(step.MS))
+	took := t.Muted.Render(screen.Took(step.MS))
 	const timeWidth = 9
-	left := mark + " " + pad(label, labelWidth) + t.Muted.Render(redact.Line(w.detail(step), w.width()))
+	left := mark + " " + screen.Pad(label, labelWidth) + t.Muted.Render(redact.Line(w.detail(step), w.width()))
 	return row{screen.Spread(w.width(), screen.Cut(left, w.width()-timeWidth), took), worth}
-}
-
-func duration(ms float64) string {
-	switch {
-	case ms < 1:
-		return "<1 ms"
-	case ms < 1000:
-		return fmt.Sprintf("%.0f ms", ms)
-	default:
-		return fmt.Sprintf("%.1f s", ms/1000)
-	}
 }

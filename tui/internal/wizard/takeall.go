@@ -31,16 +31,16 @@ func obstacle(e clientconfig.Entry) string {
 }
 
 // takeAllAction saves entries without probing them, so that no command starts.
-func (w *wizard) takeAllAction(entries []clientconfig.Entry) action {
+func (w *wizard) takeAllAction(entries []clientconfig.Entry) screen.Action {
 	g := w.deps.Gateway
-	return on("ctrl+t", "take all", func() tea.Cmd {
+	return screen.On("ctrl+t", "take all", func() tea.Cmd {
 		return w.wait("Saving", page{bare: true, phase: phaseSave}, func(context.Context, *job) func() tea.Cmd {
 			h := takeAll(g, entries)
 			return func() tea.Cmd {
 				if len(h.saved) == 0 {
 					return w.targetPage([]note{{toneBad, "Nothing was saved." + h.leftOut()}})
 				}
-				w.done = screen.Done{Select: h.saved[0], Notice: h.notice()}
+				w.Next = screen.Done{Select: h.saved[0], Notice: h.notice()}
 				return nil
 			}
 		})
@@ -101,7 +101,7 @@ func suggestName(given string, s store.Server, report probe.Report, taken []stri
 }
 
 func (h haul) notice() string {
-	notice := "Saved " + count(len(h.saved), "server") + ", unverified; no command was started." + h.leftOut()
+	notice := "Saved " + fault.Count(len(h.saved), "server") + ", unverified; no command was started." + h.leftOut()
 	if h.secretsPlace != "" {
 		notice += " The secrets are in " + h.secretsPlace + "."
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // begin probes a target that was given, and otherwise asks for one.
@@ -53,7 +54,7 @@ func (w *wizard) targetPage(problem []note) tea.Cmd {
 		paste:   w.pasteTarget,
 		notes:   append([]note{intro}, problem...),
 		form:    &form{fields: []*field{fd}},
-		actions: []action{on("esc", "back", w.leave)},
+		actions: []screen.Action{screen.On("esc", "back", w.leave)},
 	})
 }
 

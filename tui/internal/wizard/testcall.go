@@ -15,6 +15,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/schema"
 	schemaform "github.com/mcpknock/mcpknock/tui/internal/form"
 	"github.com/mcpknock/mcpknock/tui/internal/picker"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // trial is a test call, the only proof of a credential where a server lets
@@ -37,8 +38,8 @@ type tried struct {
 }
 
 // offerTestCall is the key for a credential that nothing has proved, and what to say about it.
-func (w *wizard) offerTestCall(report func([]note) tea.Cmd) (action, []note) {
-	test := on("ctrl+t", "test call", func() tea.Cmd { return w.testCall(report) })
+func (w *wizard) offerTestCall(report func([]note) tea.Cmd) (screen.Action, []note) {
+	test := screen.On("ctrl+t", "test call", func() tea.Cmd { return w.testCall(report) })
 	if !w.unchecked() || len(w.found.Tools()) == 0 {
 		test.SetEnabled(false)
 		return test, nil
@@ -96,14 +97,14 @@ func (t trial) askTool() tea.Cmd {
 	if !t.tools[0].ReadOnly {
 		notes = append(notes, note{toneCaution, "None is marked read-only, so any of them may change things."})
 	}
-	choose := on("enter", "choose", func() tea.Cmd {
+	choose := screen.On("enter", "choose", func() tea.Cmd {
 		if i := t.picker.Selected(); i >= 0 {
 			return t.askArguments(t.tools[i], nil)
 		}
 		return nil
 	})
-	back := on("esc", "back", func() tea.Cmd { return t.report(nil) })
-	return t.show(page{phase: phaseSave, bare: true, notes: notes, actions: []action{choose, back}, widget: &widget{
+	back := screen.On("esc", "back", func() tea.Cmd { return t.report(nil) })
+	return t.show(page{phase: phaseSave, bare: true, notes: notes, actions: []screen.Action{choose, back}, widget: &widget{
 		view: t.picker, update: t.picker.Update, typing: t.picker.Typing,
 		claims: func(press tea.KeyPressMsg) bool {
 			return t.picker.Typing() || t.picker.Filtered() && key.Matches(press, back.Binding)
@@ -143,23 +144,23 @@ func (t trial) confirm(tool gateway.Tool) tea.Cmd {
 	if !tool.Destructive || tool.ReadOnly {
 		return t.call(tool)
 	}
-	no := key.NewBinding(key.WithKeys("n", "esc"), key.WithHelp("n", "go back"))
+	no := screen.Bind("n", "go back", "n", "esc")
 	return t.show(page{
 		phase: phaseSave, bare: true,
 		notes: []note{
 			{toneLead, "The server marks " + redact.Line(tool.Name, 60) + " as destructive. Call it?"},
 			{toneDetail, redact.Line(string(t.tried.arguments), 600)},
 		},
-		actions: []action{
-			on("y", "call it", func() tea.Cmd { return t.call(tool) }),
-			{no, func() tea.Cmd { return t.askArguments(tool, nil) }},
+		actions: []screen.Action{
+			screen.On("y", "call it", func() tea.Cmd { return t.call(tool) }),
+			{Binding: no, Do: func() tea.Cmd { return t.askArguments(tool, nil) }},
 		},
 	})
 }
 
 func (t trial) call(tool gateway.Tool) tea.Cmd {
 	g, s, call := t.deps.Gateway, t.server, gateway.Call{Name: tool.Name, Arguments: t.tried.arguments, Force: true}
-	waiting := page{phase: phaseSave, actions: []action{on("esc", "cancel", func() tea.Cmd { return t.askArguments(tool, nil) })}}
+	waiting := page{phase: phaseSave, actions: []screen.Action{screen.On("esc", "cancel", func() tea.Cmd { return t.askArguments(tool, nil) })}}
 	return t.wait("Calling "+redact.Line(tool.Name, 40), waiting, func(ctx context.Context, _ *job) func() tea.Cmd {
 		c := g.Client(s, gateway.ClientOptions{Name: "wizard"})
 		defer c.Close()

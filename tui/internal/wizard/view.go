@@ -78,14 +78,10 @@ func (w *wizard) View() string {
 
 // bindings lists the page's keys, the form's, and those that work anywhere.
 func (w *wizard) bindings() []key.Binding {
-	var bindings []key.Binding
-	for _, a := range w.actions() {
-		bindings = append(bindings, a.Binding)
-	}
 	if w.page.widget != nil && w.page.typing() {
 		return w.page.widget.bindings()
 	}
-	bindings = slices.Insert(bindings, len(w.pageActions()), append(w.page.form.bindings(), w.page.widget.bindings()...)...)
+	bindings := slices.Insert(screen.Bindings(w.actions()), len(w.pageActions()), append(w.page.form.bindings(), w.page.widget.bindings()...)...)
 	if w.page.typing() {
 		bindings = append(bindings, quitKey())
 	}
@@ -93,7 +89,7 @@ func (w *wizard) bindings() []key.Binding {
 }
 
 func quitKey() key.Binding {
-	return key.NewBinding(key.WithKeys("ctrl+c"), key.WithHelp("ctrl+c", "quit"))
+	return screen.Bind("ctrl+c", "quit")
 }
 
 func (w *wizard) header() string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // visit is the page that waits while the user signs in somewhere else. It is
@@ -16,7 +17,7 @@ import (
 type visit struct {
 	*wizard
 	gateway.Visit
-	cancel action
+	cancel screen.Action
 	// typed is the redirect in the field, and pasted takes it to the sign-in.
 	typed  string
 	pasted chan<- string
@@ -30,19 +31,19 @@ func (v *visit) open() {
 // draw shows where to go; news follows that.
 func (v *visit) draw(news ...note) tea.Cmd {
 	p := page{phase: phaseAuth, live: true, notes: append(v.directions(), news...)}
-	copyLink := on("ctrl+y", "copy the link", func() tea.Cmd {
+	copyLink := screen.On("ctrl+y", "copy the link", func() tea.Cmd {
 		// Whether a terminal obeys cannot be known.
 		v.draw(note{toneGood, "Copied, if this terminal lets programs set the clipboard."})
 		return tea.SetClipboard(v.URL)
 	})
-	p.actions = []action{copyLink, v.cancel}
+	p.actions = []screen.Action{copyLink, v.cancel}
 	if v.UserCode == "" {
 		// The address holds the authorization code, so it is masked like a key.
 		p.form = &form{fields: []*field{{
 			title: "Browser on another machine?", hint: "Its last page will not load. Paste that page's address here.",
 			value: &v.typed, secret: true, tidy: unwrapped,
 		}}}
-		p.actions = []action{on("enter", "use the address", v.submit), copyLink, v.cancel}
+		p.actions = []screen.Action{screen.On("enter", "use the address", v.submit), copyLink, v.cancel}
 	}
 	v.replacePage(p)
 	return nil

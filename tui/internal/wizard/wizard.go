@@ -27,6 +27,7 @@ const (
 )
 
 type wizard struct {
+	screen.Router
 	deps   screen.Deps
 	frame  screen.Frame
 	errand errand
@@ -58,7 +59,6 @@ type wizard struct {
 	overlay overlay
 	// ahead holds what was typed while a job ran.
 	ahead []tea.Msg
-	done  tea.Msg
 }
 
 // Add is the wizard for a new server, of which draft may say something.
@@ -106,13 +106,6 @@ func (w *wizard) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 	return w, nil
 }
 
-// Route implements screen.Opener.
-func (w *wizard) Route() tea.Msg {
-	done := w.done
-	w.done = nil
-	return done
-}
-
 func (w *wizard) Close() {
 	if w.job != nil {
 		w.job.cancel()
@@ -126,6 +119,6 @@ func (w *wizard) leave() tea.Cmd {
 	if w.errand != adding {
 		done.Select = w.name
 	}
-	w.done = done
+	w.Next = done
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpknock/mcpknock/internal/palette"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 const (
@@ -66,7 +67,7 @@ func (c *catalog) View() string {
 	case c.width >= wide:
 		rule := c.theme.Faint.Render(" │ ")
 		for i, line := range rowsOf(c.detail.View(), detail.height) {
-			lines[i] = pad(lines[i], list.width) + rule + line
+			lines[i] = screen.Pad(lines[i], list.width) + rule + line
 		}
 	case detail.height > 0:
 		lines = append(lines, c.theme.Faint.Render(strings.Repeat("─", list.width)))

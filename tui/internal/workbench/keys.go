@@ -43,16 +43,12 @@ func pressed(actions []action, msg tea.Msg) (action, bool) {
 	return action{}, false
 }
 
-func hint(label, word string) key.Binding {
-	return key.NewBinding(key.WithKeys(label), key.WithHelp(label, word))
-}
-
 // hints leave out the actions that have no word.
 func hints(actions []action) []key.Binding {
 	var bindings []key.Binding
 	for _, a := range actions {
 		if a.word != "" {
-			bindings = append(bindings, hint(a.key, a.word))
+			bindings = append(bindings, screen.Bind(a.key, a.word))
 		}
 	}
 	return bindings
@@ -80,7 +76,7 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 		m.helping = !m.helping
 		return nil
 	case name == "esc" && !front.Deep():
-		m.route = screen.Done{Select: m.name}
+		m.Next = screen.Done{Select: m.name}
 		return nil
 	}
 	if to, switches := m.tabOf(name); switches && m.canSwitch() {
@@ -111,7 +107,7 @@ func (m *model) footerKeys() []key.Binding {
 	front := m.front()
 	switch {
 	case m.helping:
-		return []key.Binding{hint("q", "quit"), hint("esc", "back")}
+		return []key.Binding{screen.Bind("q", "quit"), screen.Bind("esc", "back")}
 	case front.Typing():
 		return front.Keys()
 	}
@@ -119,18 +115,18 @@ func (m *model) footerKeys() []key.Binding {
 	const foremost = 3
 	keys := slices.Clone(front.Keys())
 	if !front.Deep() {
-		keys = slices.Insert(keys, min(foremost, len(keys)), hint("tab", "next tab"), hint("esc", "back"))
+		keys = slices.Insert(keys, min(foremost, len(keys)), screen.Bind("tab", "next tab"), screen.Bind("esc", "back"))
 	}
-	return append(keys, hint("?", "help"))
+	return append(keys, screen.HelpKey())
 }
 
 func (m *model) helpKeys() []key.Binding {
 	keys := slices.Clone(m.front().Keys())
 	if m.canSwitch() {
-		keys = append(keys, hint("tab shift+tab", "next or previous tab"), hint("1 to 5", "go to a tab"))
+		keys = append(keys, screen.Bind("tab shift+tab", "next or previous tab"), screen.Bind("1 to 5", "go to a tab"))
 	}
 	if !m.front().Deep() {
-		keys = append(keys, hint("esc", "back to the dashboard"))
+		keys = append(keys, screen.Bind("esc", "back to the dashboard"))
 	}
-	return append(keys, hint("q", "quit"))
+	return append(keys, screen.Bind("q", "quit"))
 }

@@ -31,10 +31,6 @@ func plain(text string) string {
 	return redact.Line(text, 0)
 }
 
-func pad(line string, width int) string {
-	return line + strings.Repeat(" ", max(width-ansi.StringWidth(line), 0))
-}
-
 // rowsOf is a view as exactly height lines.
 func rowsOf(view string, height int) []string {
 	rows := make([]string, max(height, 0))
@@ -59,23 +55,12 @@ func atMost(n, width int, lines []string) []string {
 }
 
 func wrapped(width int, text string, style lipgloss.Style) []string {
-	if text = plain(text); text == "" {
-		return nil
-	}
-	lines := strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
-	for i, line := range lines {
-		lines[i] = style.Render(line)
-	}
-	return lines
+	return screen.Paragraph(width, "", plain(text), style)
 }
 
 // paragraph wraps text beside a mark of one cell.
 func (b *bench) paragraph(width int, mark, text string, style lipgloss.Style) []string {
-	lines := wrapped(inner(width)-2, text, style)
-	for i, line := range lines {
-		lines[i], mark = margin+mark+" "+line, " "
-	}
-	return lines
+	return screen.Paragraph(width-len(margin), margin+mark+" ", plain(text), style)
 }
 
 func (b *bench) verdict(width int, o gateway.Outcome) []string {

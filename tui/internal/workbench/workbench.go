@@ -45,6 +45,7 @@ type tab struct {
 }
 
 type model struct {
+	screen.Router
 	*bench
 	cancel context.CancelFunc
 	frame  screen.Frame
@@ -61,7 +62,6 @@ type model struct {
 	refused request
 	// notice is good news, shown until the next key.
 	notice string
-	route  tea.Msg
 }
 
 // New returns the workbench of a stored server.
@@ -91,13 +91,6 @@ func (m *model) Close() {
 	m.journal.Close()
 }
 
-// Route implements screen.Opener.
-func (m *model) Route() tea.Msg {
-	route := m.route
-	m.route = nil
-	return route
-}
-
 func (m *model) catalogs() []*catalog { return []*catalog{m.tools, m.resources, m.prompts} }
 
 // connect makes the client, and shows the lists as they were last seen.
@@ -108,7 +101,7 @@ func (m *model) connect() tea.Cmd {
 		server, err := g.Store().Get(b.name)
 		if err != nil {
 			return func() tea.Cmd {
-				m.route = screen.Done{Notice: fault.From(err).Error(), Failed: true}
+				m.Next = screen.Done{Notice: fault.From(err).Error(), Failed: true}
 				return nil
 			}
 		}
@@ -210,7 +203,7 @@ func (m *model) grant(asked request) tea.Cmd {
 	case asked.leave:
 		m.endRun()
 	case asked.auth:
-		m.route, m.refused = screen.OpenAuth{Name: m.name}, asked
+		m.Next, m.refused = screen.OpenAuth{Name: m.name}, asked
 	case m.client == nil:
 	case asked.open != nil:
 		return m.beginRun(*asked.open).open()

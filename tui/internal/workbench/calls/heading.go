@@ -2,13 +2,12 @@ package calls
 
 import (
 	"fmt"
-	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // heading is what the tab says above the list or the open call.
@@ -29,9 +28,9 @@ func (m *Model) heading() []string {
 		return append(f.paragraph("  ", "No calls yet. Yours appear here, and so do those of an agent that goes through mcpknock:", t.Muted),
 			f.paragraph(t.Accent.Render("→ "), "mcpknock install "+m.server+" --client CLIENT", t.Text)...)
 	case l.failuresOnly:
-		return f.paragraph("  ", fmt.Sprintf("Failures only: %d of %s", l.failures, count(len(l.all))), t.Warn)
+		return f.paragraph("  ", fmt.Sprintf("Failures only: %d of %s", l.failures, fault.Count(len(l.all), "call")), t.Warn)
 	default:
-		return f.paragraph("  ", fmt.Sprintf("%s, %d failed, newest first", count(len(l.all)), l.failures), t.Muted)
+		return f.paragraph("  ", fmt.Sprintf("%s, %d failed, newest first", fault.Count(len(l.all), "call"), l.failures), t.Muted)
 	}
 }
 
@@ -54,20 +53,7 @@ func (d *detail) heading(f frame) []string {
 	return lines
 }
 
-// paragraph wraps text beside a mark of two cells, never at the hyphens of a flag.
+// paragraph wraps text beside a mark.
 func (f frame) paragraph(mark, text string, style lipgloss.Style) []string {
-	const hyphen, unbreakable = "-", "\u2011"
-	text = strings.ReplaceAll(redact.Line(text, 0), hyphen, unbreakable)
-	lines := strings.Split(ansi.Wrap(text, max(f.width-3, 1), ""), "\n")
-	for i, line := range lines {
-		lines[i], mark = mark+style.Render(strings.ReplaceAll(line, unbreakable, hyphen)), "  "
-	}
-	return lines
-}
-
-func count(calls int) string {
-	if calls == 1 {
-		return "1 call"
-	}
-	return fmt.Sprintf("%d calls", calls)
+	return screen.Paragraph(f.width-1, mark, redact.Line(text, 0), style)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/picker"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 // record is a call and its line in the list.
@@ -116,7 +117,7 @@ func (l *list) failuresKey() key.Binding {
 func backKey() key.Binding { return bind("esc", "back", true) }
 
 func bind(name, help string, enabled bool) key.Binding {
-	b := key.NewBinding(key.WithKeys(name), key.WithHelp(name, help))
+	b := screen.Bind(name, help)
 	b.SetEnabled(enabled)
 	return b
 }

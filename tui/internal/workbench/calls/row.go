@@ -12,6 +12,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/redact"
 	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/picker"
+	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
 
 func failed(e store.Entry) bool {
@@ -32,7 +33,7 @@ func rowOf(e store.Entry, now time.Time) picker.Row {
 	if e.HTTPStatus != 0 {
 		facts = append(facts, fmt.Sprintf("HTTP %d", e.HTTPStatus))
 	}
-	facts = append(facts, latency(e.MS))
+	facts = append(facts, screen.Took(e.MS))
 	if failed(e) {
 		facts = append(facts, cmp.Or(e.Text, e.Summary))
 	}
@@ -47,17 +48,4 @@ func clock(t, now time.Time) string {
 		return t.Format(time.TimeOnly)
 	}
 	return t.Format("Jan 02 15:04")
-}
-
-func latency(ms float64) string {
-	switch {
-	case ms < 1:
-		return "<1 ms"
-	case ms < 999.5:
-		return fmt.Sprintf("%.0f ms", ms)
-	case ms < 99_950:
-		return fmt.Sprintf("%.1f s", ms/1000)
-	default:
-		return fmt.Sprintf("%.0f s", ms/1000)
-	}
 }

@@ -1,0 +1,78 @@
+package screen
+
+import (
+	"fmt"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Pad fills a line with spaces up to width cells.
+func Pad(line string, width int) string {
+	return line + strings.Repeat(" ", max(width-ansi.StringWidth(line), 0))
+}
+
+// Wrap breaks text at spaces, and never at the hyphens of a flag or a name.
+func Wrap(text string, width int) []string {
+	const hyphen, unbreakable = "-", "\u2011"
+	wrapped := ansi.Wrap(strings.ReplaceAll(text, hyphen, unbreakable), max(width, 1), "")
+	return strings.Split(strings.ReplaceAll(wrapped, unbreakable, hyphen), "\n")
+}
+
+// Paragraph wraps text beside a mark, within width cells for both. The text must
+// be safe to print; an empty one takes no line.
+func Paragraph(width int, mark, text string, style lipgloss.Style) []string {
+	if text == "" {
+		return nil
+	}
+	indent := ansi.StringWidth(mark)
+	lines := Wrap(text, width-indent)
+	for i, line := range lines {
+		lines[i], mark = mark+style.Render(line), strings.Repeat(" ", indent)
+	}
+	return lines
+}
+
+// Took writes how long something took, given in milliseconds.
+func Took(ms float64) string {
+	// Each bound is where rounding would carry into the next unit.
+	switch {
+	case ms < 1:
+		return "<1 ms"
+	case ms < 999.5:
+		return fmt.Sprintf("%.0f ms", ms)
+	case ms < 99_950:
+		return fmt.Sprintf("%.1f s", ms/1000)
+	default:
+		return fmt.Sprintf("%.0f s", ms/1000)
+	}
+}
+
+// Spread puts left and right at the two ends of a line. Right is dropped when
+// both do not fit.
+func Spread(width int, left, right string) string {
+	gap := width - ansi.StringWidth(left) - ansi.StringWidth(right)
+	if right == "" || gap < 2 {
+		return Cut(left, width)
+	}
+	return left + strings.Repeat(" ", gap) + right
+}
+
+// Cut shortens a line to width cells, with an ellipsis.
+func Cut(line string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	return ansi.Truncate(line, width, "…")
+}
+
+// Clip drops whatever lies outside width and height.
+func Clip(view string, width, height int) string {
+	lines := strings.Split(view, "\n")
+	lines = lines[:min(len(lines), max(height, 0))]
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, max(width, 0), "")
+	}
+	return strings.Join(lines, "\n")
+}

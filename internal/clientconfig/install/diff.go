@@ -1,29 +1,20 @@
 package install
 
 import (
-	"iter"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/mcpknock/mcpknock/internal/clientconfig/syntax"
 	"github.com/mcpknock/mcpknock/internal/redact"
 )
 
 const (
 	contextLines = 3
+	// nearLines leaves room for the context of a hunk that slides over repeated lines.
+	nearLines = 50
 	// A line longer than longLine, such as a whole file of JSON, is cut to
 	// margin bytes on each side of the change.
 	longLine, margin = 400, 40
-)
-
-var (
-	wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_+-]+`) })
-	prose       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(#|//|/?\*)+( \pL\p{Ll}{0,11}[,.]?)*( \*/)?$`) })
 )
 
 // maskedDiff shows a word only if the parsed file vouches for it. So a secret
@@ -48,8 +39,8 @@ func maskedDiff(file string, before, after document) string {
 
 // diffLines are those of a unified diff; head marks the ones that start a hunk.
 func diffLines(before, after string) (head map[int]bool, lines []string) {
-	unified, _ := udiff.ToUnified("", "", before, udiff.Lines(before, after), contextLines) // its own edits always apply
 	prefix, suffix := difference(before, after)
+	unified := unifiedDiff(before, after, prefix, suffix)
 	head = map[int]bool{}
 	for line := range strings.Lines(unified[max(strings.Index(unified, "@@"), 0):]) {
 		line = strings.TrimRight(line, "\r\n")
@@ -71,6 +62,23 @@ func diffLines(before, after string) (head map[int]bool, lines []string) {
 	return head, lines
 }
 
+// unifiedDiff compares only the lines near the change, given how much the texts
+// share at each end: the library would split and hash a whole large file.
+func unifiedDiff(before, after string, prefix, suffix int) string {
+	from, to := lineStart(before, prefix), len(before)-suffix
+	for range nearLines {
+		from, to = lineStart(before, max(from-1, 0)), lineEnd(before, to)
+	}
+	old, changed := before[from:to], after[from:to+len(after)-len(before)]
+	diff, _ := udiff.ToUnifiedDiff("", "", old, udiff.Lines(old, changed), contextLines) // its own edits always apply
+	skipped := strings.Count(before[:from], "\n")
+	for _, hunk := range diff.Hunks {
+		hunk.FromLine += skipped
+		hunk.ToLine += skipped
+	}
+	return diff.String()
+}
+
 // around is the changed part of a line, if the whole change is within that line.
 func around(line, text string, prefix, suffix int) string {
 	start := lineStart(text, prefix)
@@ -85,98 +93,4 @@ func around(line, text string, prefix, suffix int) string {
 		line = "…" + line[from-margin:]
 	}
 	return line
-}
-
-// A censor learns which of the shown words are safe.
-type censor struct {
-	shown, safe map[string]bool
-	secrets     []string
-	// judged spares a large file's repeated values the search for secrets.
-	judged map[judgement]bool
-}
-
-type judgement struct {
-	text, key string
-	header    bool
-}
-
-func (c *censor) hide(secret string) string {
-	c.secrets = append(c.secrets, secret)
-	return " "
-}
-
-func (c *censor) vouch(text string) {
-	for word := range words(text) {
-		if c.shown[word] {
-			c.safe[word] = true
-		}
-	}
-}
-
-func (c *censor) appears(text string) bool {
-	for word := range words(text) {
-		if c.shown[word] {
-			return true
-		}
-	}
-	return false
-}
-
-// words splits as wordPattern does, quickly enough for a whole large file.
-func words(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '+' && r != '-'
-	})
-}
-
-func (c *censor) walk(n *syntax.Node, key string, header bool) {
-	for _, m := range n.Members() {
-		c.vouch(m.Name)
-		c.walk(m.Value, m.Name, strings.HasSuffix(strings.ToLower(key), "headers"))
-	}
-	var args []string
-	for _, item := range n.Items() {
-		if text, ok := item.Text(); ok {
-			args = append(args, text)
-		} else {
-			c.walk(item, key, header)
-		}
-	}
-	if c.appears(strings.Join(args, " ")) {
-		for _, arg := range redact.InArgs(args, c.hide) {
-			c.scalar(arg, key, header)
-		}
-	}
-	if text, ok := n.Text(); ok && c.appears(text) {
-		c.scalar(text, key, header)
-	}
-}
-
-func (c *censor) scalar(text, key string, header bool) {
-	judged := judgement{text, key, header}
-	if c.judged[judged] {
-		return
-	}
-	c.judged[judged] = true
-	switch {
-	case key == "env_vars" || key == "env_keys" || strings.HasSuffix(key, "_env_var"), text == "{env:"+key+"}", text == "${env:"+key+"}":
-		c.vouch(text) // names of variables
-	case header:
-		c.vouch(redact.InHeader(key, text, c.hide))
-	default:
-		// Any value may be a whole command line.
-		c.vouch(strings.Join(redact.InArgs(strings.Fields(redact.InVariable(key, text, c.hide)), c.hide), " "))
-	}
-}
-
-func (c *censor) mask(line string) string {
-	if prose().MatchString(line) && !slices.ContainsFunc(wordPattern().FindAllString(line, -1), redact.SecretName) {
-		return line
-	}
-	return wordPattern().ReplaceAllStringFunc(line, func(word string) string {
-		if c.safe[word] {
-			return word
-		}
-		return redact.Mask
-	})
 }

@@ -1,7 +1,7 @@
 package install
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -41,6 +41,9 @@ type document struct {
 	kind syntax.Kind
 	text string
 	root *syntax.Node
+	// origin is the document that was edited into this one, if any. Undoing the
+	// edits leads back to its text, which need not be parsed again.
+	origin *document
 }
 
 // A source is a config as it is on disk.
@@ -142,8 +145,12 @@ func (d document) become(path []string, text string) (document, bool) {
 	if text == d.text {
 		return d, true
 	}
+	origin := cmp.Or(d.origin, &d)
+	if text == origin.text {
+		return *origin, sameBeside(d.root, origin.root, path)
+	}
 	root, err := syntax.Parse([]byte(text), d.kind)
-	return document{d.kind, text, root}, err == nil && sameBeside(d.root, root, path)
+	return document{d.kind, text, root, origin}, err == nil && sameBeside(d.root, root, path)
 }
 
 func (d document) excerpt(path []string) []string {
@@ -151,52 +158,13 @@ func (d document) excerpt(path []string) []string {
 	return e.excerpt(path)
 }
 
-// sameBeside takes a missing, a null and an empty section for the same.
-func sameBeside(a, b *syntax.Node, path []string) bool {
-	if len(path) == 0 {
-		return true
+// value is the member at path with its types. Of JSON, which is what grows
+// large, only the member itself is decoded.
+func (d document) value(path []string) value {
+	if d.kind == syntax.JSON {
+		if excerpt := d.excerpt(path); len(excerpt) == 1 {
+			return decode(excerpt[0], d.kind, nil)
+		}
 	}
-	others := func(n *syntax.Node) []syntax.Member {
-		return slices.DeleteFunc(slices.Clone(n.Members()), func(m syntax.Member) bool { return m.Name == path[0] })
-	}
-	return slices.EqualFunc(others(a), others(b), sameMember) && sameBeside(a.Get(path[0]), b.Get(path[0]), path[1:])
+	return decode(d.text, d.kind, path)
 }
-
-func sameMember(a, b syntax.Member) bool { return a.Name == b.Name && same(a.Value, b.Value) }
-
-func same(a, b *syntax.Node) bool {
-	textA, _ := a.Text()
-	textB, _ := b.Text()
-	return textA == textB && a.IsObject() == b.IsObject() && a.IsArray() == b.IsArray() &&
-		slices.EqualFunc(a.Members(), b.Members(), sameMember) && slices.EqualFunc(a.Items(), b.Items(), same)
-}
-
-// fingerprint is the same for nodes that differ only in the order of their members.
-func fingerprint(n *syntax.Node) string {
-	var parts []string
-	for _, m := range n.Members() {
-		parts = append(parts, quote(m.Name)+fingerprint(m.Value))
-	}
-	slices.Sort(parts)
-	for _, item := range n.Items() {
-		parts = append(parts, fingerprint(item))
-	}
-	switch text, _ := n.Text(); {
-	case n == nil:
-		return ""
-	case n.IsObject():
-		return digest("{" + strings.Join(parts, ","))
-	case n.IsArray():
-		return digest("[" + strings.Join(parts, ","))
-	default:
-		return digest("=" + text)
-	}
-}
-
-// fingerprint is that of the node that v is read as.
-func (v value) fingerprint() string {
-	node, _ := syntax.Parse([]byte(style{kind: syntax.JSON}.inline(v)), syntax.JSON)
-	return fingerprint(node)
-}
-
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

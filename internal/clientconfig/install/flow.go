@@ -28,9 +28,11 @@ type member struct {
 func (s style) skip(text string, at int) int {
 	for at < len(text) {
 		rest := text[at:]
-		switch {
-		case strings.IndexByte(" \t\r\n", rest[0]) >= 0:
+		switch c := rest[0]; {
+		case c == ' ' || c == '\t' || c == '\r' || c == '\n':
 			at++
+		case c != '/' && c != '#':
+			return at
 		case s.kind == syntax.JSON && strings.HasPrefix(rest, "/*"):
 			at += 2 + strings.Index(rest[2:], "*/") + 2
 		case s.kind == syntax.JSON && strings.HasPrefix(rest, "//"),
@@ -47,11 +49,12 @@ func (s style) skip(text string, at int) int {
 // stringEnd is the position after the quoted string that starts at at.
 func (s style) stringEnd(text string, at int) int {
 	mark := text[at : at+1]
-	if long := strings.Repeat(mark, 3); s.kind == syntax.TOML && strings.HasPrefix(text[at:], long) {
-		mark = long
+	if rest := text[at:]; s.kind == syntax.TOML && (strings.HasPrefix(rest, `"""`) || strings.HasPrefix(rest, "'''")) {
+		mark = rest[:3]
 	}
 	for at += len(mark); at < len(text); at++ {
 		switch {
+		case text[at] != mark[0] && text[at] != '\\':
 		case text[at] == '\\' && mark[0] == '"', s.kind == syntax.YAML && mark == "'" && strings.HasPrefix(text[at:], "''"):
 			at++
 		case strings.HasPrefix(text[at:], mark) && (len(mark) == 1 || !strings.HasPrefix(text[at+1:], mark)):
@@ -92,7 +95,7 @@ func unquote(key string) string {
 	return strings.Trim(key, "'")
 }
 
-func (f flow) members() (members []member, closing int) {
+func (f flow) members() (members []member) {
 	at := f.skip(f.text, f.open+1)
 	for at < len(f.text) && f.text[at] != '}' {
 		keyEnd, stop := f.until(at, ":=,}")
@@ -106,13 +109,22 @@ func (f flow) members() (members []member, closing int) {
 		}
 		members = append(members, m)
 	}
-	return members, at
+	return members
+}
+
+// closing is the position of the brace after the object's members.
+func (f flow) closing(members []member) int {
+	if len(members) == 0 {
+		return f.skip(f.text, f.open+1)
+	}
+	last := members[len(members)-1]
+	return f.skip(f.text, max(last.end, last.comma+1))
 }
 
 // descend goes into the objects along path, and returns the innermost with the
 // rest of the path. i is the index of the member that rest begins with, or -1.
 func (f flow) descend(path []string) (inner flow, rest []string, members []member, i int) {
-	members, _ = f.members()
+	members = f.members()
 	i = slices.IndexFunc(members, func(m member) bool { return m.key == path[0] })
 	if len(members) > 0 {
 		f.trailing = members[len(members)-1].comma > 0
@@ -128,7 +140,7 @@ func (f flow) set(path []string, v value) string {
 	f, path, members, i := f.descend(path)
 	v = nested(path[1:], v)
 	if i < 0 {
-		return f.append(path[0], v)
+		return f.append(members, path[0], v)
 	}
 	m, written := members[i], f.inline(v)
 	if startsLine(f.text, m.start) {
@@ -140,8 +152,8 @@ func (f flow) set(path []string, v value) string {
 	return splice(f.text, m.valueAt, m.end, written)
 }
 
-func (f flow) append(key string, v value) string {
-	members, closing := f.members()
+func (f flow) append(members []member, key string, v value) string {
+	closing := f.closing(members)
 	name := f.key(key) + f.assign()
 	if len(members) == 0 {
 		return f.fill(name, v, closing)
@@ -197,7 +209,7 @@ func (f flow) remove(path []string) string {
 	}
 	m, text := members[i], f.text
 	from, to := m.start, m.end
-	if closing := f.skip(text, max(to, m.comma+1)); len(members) == 1 && strings.Trim(text[f.open+1:from]+text[to:closing], ", \t\r\n") == "" {
+	if closing := f.closing(members); len(members) == 1 && strings.Trim(text[f.open+1:from]+text[to:closing], ", \t\r\n") == "" {
 		return splice(text, f.open+1, closing, "")
 	}
 	if m.comma > 0 {

@@ -41,7 +41,7 @@ func Install(r Request) (*Plan, error) {
 	entry, notes := r.entry(program)
 	p.Notes = slices.Concat(notes, p.rivals(r))
 	if p.ours {
-		entry = entry.keeping(decode(p.before.text, p.before.kind, p.path), r.Client.Stdio)
+		entry = entry.keeping(p.before.value(p.path), r.Client.Stdio)
 		if p.Unchanged = entry.fingerprint() == fingerprint(p.before.root.Get(p.path...)); p.Unchanged {
 			return p, nil
 		}
@@ -130,7 +130,7 @@ func (p *Plan) remember(after document, name, program string) bool {
 	entry := record{Program: program}
 	if old := before.root.Get(p.path...); old != nil {
 		p.Replaces = true
-		entry.Replaced = &replaced{before.excerpt(p.path), decode(before.text, before.kind, p.path), fingerprint(old)}
+		entry.Replaced = &replaced{before.excerpt(p.path), before.value(p.path), fingerprint(old)}
 	}
 	m.Entries[name] = entry
 	if section := p.path[:len(p.path)-1]; before.root.Get(section...) == nil && before.excerpt(section) == nil {

@@ -269,8 +269,10 @@ func encoded(t *rapid.T, text string) string {
 
 func TestInstallThenUninstallRestoresEveryByte(t *testing.T) {
 	seedProperties()
+	t.Parallel()
 	for client := range shapes {
 		t.Run(client, func(t *testing.T) {
+			t.Parallel() // most of the time is spent waiting for the disk
 			rapid.Check(t, func(r *rapid.T) {
 				w := newWorld(r, t.TempDir(), client)
 				before := encoded(r, generate(r, w))
@@ -312,20 +314,24 @@ func TestAVariableThatCannotBePassedIsNoted(t *testing.T) {
 
 func TestUninstallAfterAnotherEditKeepsThatEdit(t *testing.T) {
 	seedProperties()
+	t.Parallel()
 	for client, comment := range map[string]string{"vscode": "// later\n", "codex": "# later\n", "hermes": "# later\n"} {
-		rapid.Check(t, func(r *rapid.T) {
-			w := newWorld(r, t.TempDir(), client)
-			w.write(generate(r, w))
-			first := w.do(Install)
-			w.write(comment + w.read())
-			w.do(Uninstall)
-			after, err := load(w.file, w.Client.Syntax)
-			w.must(err)
-			before := first.before.root
-			if !strings.Contains(after.text, "later") || !sameBeside(before, after.root, first.path) ||
-				fingerprint(before.Get(first.path...)) != fingerprint(after.root.Get(first.path...)) {
-				r.Fatalf("got\n%s\nfrom\n%s", after.text, first.before.text)
-			}
+		t.Run(client, func(t *testing.T) {
+			t.Parallel()
+			rapid.Check(t, func(r *rapid.T) {
+				w := newWorld(r, t.TempDir(), client)
+				w.write(generate(r, w))
+				first := w.do(Install)
+				w.write(comment + w.read())
+				w.do(Uninstall)
+				after, err := load(w.file, w.Client.Syntax)
+				w.must(err)
+				before := first.before.root
+				if !strings.Contains(after.text, "later") || !sameBeside(before, after.root, first.path) ||
+					fingerprint(before.Get(first.path...)) != fingerprint(after.root.Get(first.path...)) {
+					r.Fatalf("got\n%s\nfrom\n%s", after.text, first.before.text)
+				}
+			})
 		})
 	}
 }
@@ -333,6 +339,14 @@ func TestUninstallAfterAnotherEditKeepsThatEdit(t *testing.T) {
 func seedProperties() {
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		_ = seed.Value.Set("1")
+	}
+}
+
+func TestADiffCountsLinesFromTheTopOfALongFile(t *testing.T) {
+	filler := strings.Repeat("same\n", 200)
+	_, lines := diffLines(filler+"old\n"+filler, filler+"new\n"+filler)
+	if got, want := strings.Join(lines, "|"), "@@ -198,7 +198,7 @@| same| same| same|-old|+new| same| same| same"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

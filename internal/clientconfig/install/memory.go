@@ -64,6 +64,9 @@ func difference(a, b string) (prefix, suffix int) {
 
 // learn notes how to get before from left.
 func (m *memory) learn(left, before, name string) {
+	if left == before && len(m.Touches) == 0 {
+		return
+	}
 	t := touch{Digest: digest(left)}
 	m.Touches = slices.DeleteFunc(m.Touches, func(old touch) bool { return old.Digest == t.Digest })
 	if left == before {

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,7 +54,8 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 	}
 	for _, p := range m.commands {
 		listed := ""
-		for _, s := range p.own() {
+		shared := slices.DeleteFunc(slices.Clone(m.shared), func(s section) bool { return !slices.Contains(p.shares, s.title) })
+		for _, s := range slices.Concat(p.sections, shared) {
 			for _, term := range s.terms {
 				listed += term.name + " "
 			}

@@ -13,12 +13,14 @@ type manual struct {
 	root     page
 	groups   []section
 	commands []page
+	shared   []section
 }
 
 // page is one --help: some prose, then indented sections under capital headings.
 type page struct {
 	name, about string
 	sections    []section
+	shares      []string // titles in manual.shared
 }
 
 // section is a list of terms followed by a note, or else text to show as it is.
@@ -55,6 +57,7 @@ func readManual(ctx context.Context) (manual, error) {
 			m.commands = append(m.commands, parsePage(command.name, help))
 		}
 	}
+	m.shareFlags()
 	return m, nil
 }
 
@@ -110,13 +113,33 @@ func parseSection(title, body string) section {
 	return s
 }
 
-// own leaves out --help, which every command has and the first page lists.
-func (p page) own() (sections []section) {
-	for _, s := range p.sections {
-		s.terms = slices.DeleteFunc(slices.Clone(s.terms), func(t term) bool { return t.name == "-h, --help" })
-		if len(s.terms) > 0 || s.text != "" {
-			sections = append(sections, s)
+// shareFlags lists once each heading of flags that several commands have in
+// full, and leaves out --help, which they all have and the first page lists.
+func (m *manual) shareFlags() {
+	var seen []section
+	for _, p := range m.commands {
+		for _, s := range p.sections {
+			titleTaken := slices.ContainsFunc(m.shared, func(other section) bool { return other.title == s.title })
+			if len(s.terms) > 1 && s.title != "Flags" && !titleTaken && slices.ContainsFunc(seen, s.equal) {
+				m.shared = append(m.shared, s)
+			}
+			seen = append(seen, s)
 		}
 	}
-	return sections
+	for i, p := range m.commands {
+		brief := page{name: p.name, about: p.about}
+		for _, s := range p.sections {
+			s.terms = slices.DeleteFunc(s.terms, func(t term) bool { return t.name == "-h, --help" })
+			if slices.ContainsFunc(m.shared, s.equal) {
+				brief.shares = append(brief.shares, s.title)
+			} else if len(s.terms) > 0 || s.text != "" {
+				brief.sections = append(brief.sections, s)
+			}
+		}
+		m.commands[i] = brief
+	}
+}
+
+func (s section) equal(other section) bool {
+	return s.title == other.title && s.text == other.text && slices.Equal(s.terms, other.terms)
 }

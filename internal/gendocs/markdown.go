@@ -19,8 +19,13 @@ func (m manual) markdown() string {
 	markdownSections(&b, m.root.sections)
 	for _, p := range m.commands {
 		fmt.Fprintf(&b, "\n## %s\n\n%s\n", p.name, markdownProse(p.about))
-		markdownSections(&b, p.own())
+		markdownSections(&b, p.sections)
+		if len(p.shares) > 0 {
+			fmt.Fprintf(&b, "\nIt also takes these [shared flags](#shared-flags): %s.\n", strings.Join(p.shares, ", "))
+		}
 	}
+	b.WriteString("\n## Shared flags\n")
+	markdownSections(&b, m.shared)
 	return b.String()
 }
 

@@ -20,9 +20,16 @@ func (m manual) roff() string {
 	b.WriteString(".SH COMMANDS\n")
 	for _, p := range m.commands {
 		b.WriteString(".SS mcpknock " + p.name + "\n" + roffProse(p.about))
-		for _, s := range p.own() {
+		for _, s := range p.sections {
 			fmt.Fprintf(&b, ".PP\n.I %s\n.RS 2\n%s.RE\n", s.title, roffSection(s))
 		}
+		if len(p.shares) > 0 {
+			b.WriteString(".PP\nIt also takes these SHARED FLAGS: " + strings.Join(p.shares, ", ") + ".\n")
+		}
+	}
+	b.WriteString(".SH SHARED FLAGS\n")
+	for _, s := range m.shared {
+		b.WriteString(".SS " + s.title + "\n" + roffSection(s))
 	}
 	return b.String()
 }

@@ -40,7 +40,7 @@ mcpknock prompts notes summarise --args '{"topic": "bees"}' --json`,
 			prompts, f := client.Prompts(cmd.Context())
 			done()
 			if f != nil {
-				return describe(f, t.gateway.Subject(t.server))
+				return t.failure(f)
 			}
 			a.printPrompts(prompts)
 			return nil

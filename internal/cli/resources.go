@@ -71,7 +71,7 @@ func (a *app) listResources(cmd *cobra.Command, t target, flags *callFlags) erro
 	resources, f := client.Resources(cmd.Context())
 	done()
 	if f != nil {
-		return describe(f, t.gateway.Subject(t.server))
+		return t.failure(f)
 	}
 	raw, rows := make([]json.RawMessage, len(resources)), make([][]string, len(resources))
 	for i, r := range resources {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/gateway"
+	"github.com/mcpknock/mcpknock/store"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -109,28 +110,20 @@ func breakerWord(state string) string { return strings.ReplaceAll(state, "_", "-
 
 func (a *app) resetCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "reset NAME",
-		Short:             "Close a server's breaker",
-		Long:              "Close a server's breaker and resume its paused tools, for every process.",
-		Example:           "mcpknock reset notes",
-		Args:              takes(1, aName),
-		ValidArgsFunction: a.completeServer,
-		RunE: func(_ *cobra.Command, args []string) error {
-			g, s, err := a.stored(args[0])
-			if err != nil {
-				return err
-			}
-			if err := g.Reset(s.Name); err != nil {
-				return describe(fault.From(err), g.Subject(s))
-			}
-			if a.json {
-				a.out.json(g.Status(s))
-			} else {
-				a.out.success("The breaker of " + s.Name + " is closed: the next call will be sent.")
-			}
-			return nil
-		},
+		Use:     "reset NAME",
+		Short:   "Close a server's breaker",
+		Long:    "Close a server's breaker and resume its paused tools, for every process.",
+		Example: "mcpknock reset notes",
 	}
-	a.jsonFlag(cmd)
-	return cmd
+	return a.onStored(cmd, func(g *gateway.Gateway, s store.Server) error {
+		if err := g.Reset(s.Name); err != nil {
+			return describe(fault.From(err), g.Subject(s))
+		}
+		if a.json {
+			a.out.json(g.Status(s))
+		} else {
+			a.out.success("The breaker of " + s.Name + " is closed: the next call will be sent.")
+		}
+		return nil
+	})
 }

@@ -71,12 +71,27 @@ func (a *app) stored(name string) (*gateway.Gateway, store.Server, error) {
 	return g, s, err
 }
 
+// onStored completes a command that takes only --json and the name of a stored server.
+func (a *app) onStored(cmd *cobra.Command, run func(*gateway.Gateway, store.Server) error) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = takes(1, aName), a.completeServer
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		g, s, err := a.stored(args[0])
+		if err != nil {
+			return err
+		}
+		return run(g, s)
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
 // target is the SERVER of a command line, with the flags applied.
 type target struct {
 	gateway *gateway.Gateway
 	server  store.Server
 	// args are the arguments after SERVER.
-	args []string
+	args     []string
+	override override
 }
 
 // resolve finds SERVER, which takes up to most further arguments.
@@ -105,20 +120,20 @@ func (a *app) resolve(cmd *cobra.Command, args []string, f *serverFlags, most in
 	if word == "" || !gateway.IsName(word) {
 		s.URL = word
 		s, err = a.configure(cmd.Context(), s, f)
-		return target{g, s, args}, err
+		return target{gateway: g, server: s, args: args}, err
 	}
 	if s, err = g.Store().Get(word); err != nil {
 		return target{}, err
 	}
 	// A client follows the stored entry only while its server equals that entry,
 	// so --timeout travels apart from it and an unchanged one is not tidied.
-	bare := s.Clone()
+	stored, bare := s, s.Clone()
 	f.settings.apply(&bare)
 	bare.Timeout = s.Timeout
 	if len(f.credentials) > 0 || !bare.Equal(s) {
 		s, err = a.configure(cmd.Context(), s, f)
 	}
-	return target{g, s, args}, err
+	return target{g, s, args, overrideOf(stored, s)}, err
 }
 
 // configure applies the flags to a copy of s, and tidies it if it has a target.

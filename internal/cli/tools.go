@@ -35,7 +35,7 @@ mcpknock tools --json -- npx -y @modelcontextprotocol/server-everything`,
 			done()
 			switch {
 			case f != nil:
-				return describe(f, t.gateway.Subject(t.server))
+				return t.failure(f)
 			case len(t.args) == 1:
 				return a.printTool(t, tools, t.args[0])
 			}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig/install"
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+// changeWords are what differs between installing and uninstalling.
+type changeWords struct {
+	done, planned, needless string
+	next                    []string
+	confirm                 bool
+}
+
+// changeReport is the JSON of install and uninstall.
+type changeReport struct {
+	Name     string      `json:"name"`
+	Class    fault.Class `json:"class"`
+	Cause    fault.Cause `json:"cause,omitempty"`
+	Summary  string      `json:"summary"`
+	Next     []string    `json:"next"`
+	Client   string      `json:"client"`
+	File     string      `json:"file"`
+	Backup   string      `json:"backup,omitempty"`
+	Diff     string      `json:"diff"`
+	Replaces bool        `json:"replaces"`
+	Changed  bool        `json:"changed"`
+	DryRun   bool        `json:"dry_run"`
+	Notes    []string    `json:"notes"`
+}
+
+// carryOut shows a change to a client's file and, unless told not to, makes it.
+func (a *app) carryOut(ctx context.Context, r install.Request, plan *install.Plan, f installFlags, words changeWords) error {
+	report := changeReport{
+		Name: r.Server.Name, Class: fault.OK, Next: []string{}, Client: r.Client.ID, File: plan.File,
+		Diff: plan.Diff, Replaces: plan.Replaces, DryRun: f.dryRun, Notes: orEmpty(plan.Notes),
+	}
+	if !a.json {
+		a.out.diff(plan.Diff)
+	}
+	switch {
+	case plan.Unchanged:
+		report.Summary = words.needless
+	case f.dryRun:
+		report.Summary = words.planned + " Nothing was changed."
+	default:
+		if words.confirm {
+			yes, err := a.confirm(ctx, "Replace the entry "+r.Server.Name+" of "+r.Client.Title+" with the proxy?")
+			if err != nil {
+				return err
+			}
+			if !yes {
+				return a.unconfirmed(r, report)
+			}
+		}
+		if err := plan.Apply(); err != nil {
+			return err
+		}
+		report.Summary, report.Next, report.Changed, report.Backup = words.done, orEmpty(words.next), true, plan.Backup
+	}
+	a.printChange(report)
+	return nil
+}
+
+func (a *app) unconfirmed(r install.Request, report changeReport) error {
+	f := describe(fault.Invalid("Nothing was changed: %s has its own entry named %s, and replacing it was not confirmed.", r.Client.Title, r.Server.Name).
+		WithHint("Replace it, until you uninstall: "+installLine("install", r)+" --yes"), fault.Subject{})
+	if !a.json {
+		return f
+	}
+	report.Class, report.Cause, report.Summary, report.Next = f.Class, f.Cause, f.Summary, f.Next
+	a.out.json(report)
+	return exit(f.Class.Exit())
+}
+
+func (a *app) printChange(report changeReport) {
+	if a.json {
+		a.out.json(report)
+		return
+	}
+	if report.Changed {
+		a.out.success(report.Summary)
+		a.out.fields([]field{{"File", report.File}, {"Backup", report.Backup}})
+	} else {
+		a.out.paragraph("", report.Summary)
+	}
+	a.out.advice(report.Notes)
+	a.out.advice(report.Next)
+}
+
+// diff prints a unified diff, which must already be masked.
+func (p *printer) diff(text string) {
+	if text == "" {
+		return
+	}
+	for line := range strings.SplitSeq(strings.TrimRight(redact.Clean(text), "\n"), "\n") {
+		switch {
+		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "@@"):
+			line = p.faint(line)
+		case strings.HasPrefix(line, "+"):
+			line = p.tinted(colours().Good, line)
+		case strings.HasPrefix(line, "-"):
+			line = p.tinted(colours().Bad, line)
+		}
+		p.line(line)
+	}
+	p.line("")
+}

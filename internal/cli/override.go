@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// override is what a command line's flags did to a stored server's credential.
+type override struct {
+	// given is true if they brought a credential, and mixed if a stored one is
+	// sent beside it.
+	given, mixed bool
+}
+
+func overrideOf(stored, used store.Server) (o override) {
+	kept := credentialsIn(stored)
+	for place, value := range credentialsIn(used) {
+		if kept[place] == value {
+			o.mixed = true
+		} else {
+			o.given = true
+		}
+	}
+	return o
+}
+
+// credentialsIn maps each place of s that holds a credential to its value.
+func credentialsIn(s store.Server) map[string]string {
+	found := map[string]string{"bearer": s.Bearer, "basic": s.Basic, "oauth": s.OAuth.Grant}
+	if masked := redact.InURL(s.URL, redact.Hide); masked != s.URL {
+		found["url"] = s.URL
+	}
+	for kind, values := range map[string]map[string]string{"header": s.Headers, "query": s.Query, "env": s.Env} {
+		for name, value := range values {
+			if redact.SecretName(name) {
+				found[kind+" "+strings.ToLower(name)] = value
+			}
+		}
+	}
+	maps.DeleteFunc(found, func(_, value string) bool { return value == "" })
+	return found
+}
+
+// advice keeps a failure from blaming a stored credential that was not sent,
+// or that was not the only one.
+func (t target) advice(next []string) []string {
+	replacesStored := func(step string) bool { return strings.HasSuffix(step, ": mcpknock auth "+t.server.Name) }
+	at := slices.IndexFunc(next, replacesStored)
+	if !t.override.given || at < 0 {
+		return next
+	}
+	const check = "Check the credential given on the command line"
+	if t.override.mixed {
+		return slices.Concat(next[:at], []string{check + ". The stored one was sent too; to try it alone: mcpknock probe " + t.server.Name}, next[at+1:])
+	}
+	return slices.Concat(next[:at], []string{check + ", or leave it out to use what is stored."}, next[at+1:])
+}
+
+// failure puts a fault of the target into words.
+func (t target) failure(f *fault.Fault) failure {
+	described := describe(f, t.gateway.Subject(t.server))
+	described.Next = t.advice(described.Next)
+	return described
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
@@ -64,11 +65,13 @@ func NewItem(raw json.RawMessage) Item {
 // List fetches every page of a list. A repeated entry counts once.
 func (s *Session) List(ctx context.Context, k Kind) ([]Item, *fault.Fault) {
 	items := []Item{}
-	names, cursors := map[string]bool{}, map[string]bool{}
+	pageOf, cursors := map[string]int{}, map[string]bool{}
 	var params json.RawMessage
-	var invalid []string
-	defer func() { s.warnInvalid(invalid) }()
-	for range maxPages {
+	// A name that comes back on a later page may only be the cursor's doing, so
+	// it counts as a duplicate once the list has ended properly.
+	var invalid, duplicates, again []string
+	defer func() { s.warnInvalid(invalid); s.warnDuplicates(k, duplicates) }()
+	for number := 1; number <= maxPages; number++ {
 		reply := s.Do(ctx, Request{Method: k.method(), Params: params})
 		if reply.Fault != nil {
 			if reply.Fault.Cause == fault.RPCError {
@@ -90,13 +93,23 @@ func (s *Session) List(ctx context.Context, k Kind) ([]Item, *fault.Fault) {
 				s.warn("nameless_entry", "An entry of "+k.method()+" has no name, and was left out. Strict clients may fail.")
 			} else if problem := s.Unusable(k, raw); problem != "" {
 				invalid = append(invalid, s.shown(item.Name, 60)+" ("+s.shown(problem, 100)+")")
-			} else if !names[item.Name] {
-				names[item.Name] = true
-				items = append(items, item)
+			} else {
+				switch pageOf[item.Name] {
+				case 0:
+					items = append(items, item)
+				case number:
+					duplicates = append(duplicates, item.Name)
+				default:
+					again = append(again, item.Name)
+				}
+				pageOf[item.Name] = number
 			}
 		}
 		cursor := page.Value("nextCursor")
 		if cursor == nil || string(cursor) == `""` && (len(entries) == 0 || cursors[`""`]) {
+			if cursor == nil {
+				duplicates = append(duplicates, again...)
+			}
 			return items, nil
 		}
 		if cursors[string(cursor)] {
@@ -122,4 +135,18 @@ func (s *Session) warnInvalid(tools []string) {
 	if len(tools) > 0 {
 		s.warn("bad_header_annotation", "Left out for an invalid x-mcp-header, as the specification requires: "+strings.Join(tools[:min(len(tools), 20)], ", ")+".")
 	}
+}
+
+func (s *Session) warnDuplicates(k Kind, names []string) {
+	if k != Tools || len(names) == 0 {
+		return
+	}
+	slices.Sort(names)
+	var shown []string
+	for _, name := range slices.Compact(names) {
+		if shown = append(shown, s.shown(name, 60)); len(shown) == 20 {
+			break
+		}
+	}
+	s.warn("duplicate_tool", "More than one tool has the same name, so strict clients may refuse the list: "+strings.Join(shown, ", ")+".")
 }

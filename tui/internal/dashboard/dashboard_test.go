@@ -15,6 +15,7 @@ import (
 	"github.com/mcpknock/mcpknock/internal/mcptest"
 	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
+	"github.com/mcpknock/mcpknock/tui/internal/screentest"
 )
 
 func three(t *testing.T) *rig {
@@ -33,7 +34,7 @@ func TestScreens(t *testing.T) {
 		"confirm": func(t *testing.T) *rig { return three(t).press("down d") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			golden.RequireEqual(t, scene(t).hides(mcptest.Key).hides("nreachable").screen())
+			golden.RequireEqual(t, scene(t).hides(mcptest.Key).hides("nreachable").Screen())
 		})
 	}
 }
@@ -45,11 +46,11 @@ func TestEveryModeFillsTheScreenExactly(t *testing.T) {
 		for _, keys := range []string{"down", "?", "/ x", "d"} {
 			r.press(keys)
 			for _, size := range [][2]int{{1, 1}, {8, 2}, {12, 3}, {20, 5}, {40, 10}, {30, 14}, {80, 24}, {200, 60}} {
-				r.resize(size[0], size[1])
+				r.Resize(size[0], size[1])
 				lines := strings.Split(r.model.View(), "\n")
 				for _, line := range lines {
 					if len(lines) != size[1] || ansi.StringWidth(line) > size[0] {
-						t.Fatalf("%q at %v:\n%s", keys, size, r.screen())
+						t.Fatalf("%q at %v:\n%s", keys, size, r.Screen())
 					}
 				}
 			}
@@ -74,15 +75,15 @@ func TestKeysOpenOtherScreens(t *testing.T) {
 
 func TestKeysWithNoServerDoNothing(t *testing.T) {
 	r := newRig(t).start("", nil)
-	before := r.screen()
-	if route := r.press("enter p c r d y / down").model.Route(); route != nil || r.screen() != before {
-		t.Errorf("the route is %#v, and the screen:\n%s", route, r.screen())
+	before := r.Screen()
+	if route := r.press("enter p c r d y / down").model.Route(); route != nil || r.Screen() != before {
+		t.Errorf("the route is %#v, and the screen:\n%s", route, r.Screen())
 	}
 }
 
 func TestQQuitsExceptInTheFilter(t *testing.T) {
 	for keys, want := range map[string]bool{"": true, "?": true, "d": true, "/": false, "/ a enter": true} {
-		_, cmd := three(t).press(keys).model.Update(keyOf("q"))
+		_, cmd := three(t).press(keys).model.Update(screentest.Key("q"))
 		if quits := cmd != nil && cmd() == (tea.QuitMsg{}); quits != want {
 			t.Errorf("after %q, q quits: %v", keys, quits)
 		}
@@ -119,7 +120,7 @@ func TestResetClosesTheBreaker(t *testing.T) {
 	}
 	r.shows("not sent").shows("REJECTED 1 tool paused").shows("1:00").shows("1 needs attention").hides("nreachable")
 	r.press("r").shows("The breaker of notes is closed.")
-	r.until("the pause to end", func() bool { return !r.has("paused") })
+	r.Until("the pause to end", func() bool { return !r.Has("paused") })
 }
 
 func TestTheFilterTakesTextAndKeepsItUntilEsc(t *testing.T) {
@@ -130,14 +131,14 @@ func TestTheFilterTakesTextAndKeepsItUntilEsc(t *testing.T) {
 	r.press("enter").hides("notes").shows("> ○ search")
 	r.press("esc").shows("notes").shows("> ○ search")
 
-	r.send(tea.PasteMsg{Content: "ignored"})
-	r.press("/").send(tea.PasteMsg{Content: "zebra"})
+	r.Send(tea.PasteMsg{Content: "ignored"})
+	r.press("/").Send(tea.PasteMsg{Content: "zebra"})
 	r.shows("No server matches “zebra”.")
 }
 
 func TestASavedServerIsSelectedOnceItAppears(t *testing.T) {
 	r := three(t).press("/ m a i l enter")
-	r.send(screen.Done{Select: "tracker", Notice: "Saved tracker."})
+	r.Send(screen.Done{Select: "tracker", Notice: "Saved tracker."})
 	r.add(store.Server{Name: "tracker", Command: []string{"tracker-server"}})
 	r.shows("> ○ tracker").shows("Saved tracker.")
 	r.press("up").hides("Saved tracker.")
@@ -148,10 +149,10 @@ func TestADamagedStoreIsASentence(t *testing.T) {
 	if err := os.WriteFile(r.gateway.Store().Path(), []byte(`{"servers": `), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r.resize(300, 24)
+	r.Resize(300, 24)
 	r.shows("servers.json").shows("> ○ mail")
 
 	fresh := (&rig{t: t, gateway: r.gateway}).start("", nil)
-	fresh.resize(300, 24)
+	fresh.Resize(300, 24)
 	fresh.shows("servers.json").hides("No servers yet")
 }

@@ -26,7 +26,7 @@ func BenchmarkKeystroke(b *testing.B) {
 	r.start("", nil)
 	for _, size := range [][2]int{{80, 24}, {200, 60}} {
 		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(b *testing.B) {
-			r.resize(size[0], size[1])
+			r.Resize(size[0], size[1])
 			for i := 0; b.Loop(); i++ {
 				r.press([]string{"down", "up"}[i/199%2])
 				r.model.View()

@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpknock/mcpknock/breakerview"
@@ -21,7 +23,7 @@ func (m *model) snapshot(now time.Time) breakerview.Snapshot {
 func row(s monitor.Server, at time.Time) breakerview.Server {
 	r := breakerview.Server{
 		Name: s.Name, Target: s.Target,
-		Class: s.Class, Summary: s.Summary, Next: s.Next,
+		Class: s.Class, Summary: s.Summary, Next: keyed(s.Next),
 		Breaker: s.Breaker, PausedTools: s.PausedTools,
 		Checked: s.Checked,
 		Calls:   make([]breakerview.Call, len(s.Calls)),
@@ -36,6 +38,17 @@ func row(s monitor.Server, at time.Time) breakerview.Server {
 		r.Running = append(r.Running, breakerview.Call(call))
 	}
 	return r
+}
+
+// keyed adds the dashboard's own key to advice that is worded for the command line.
+func keyed(next []string) []string {
+	next = slices.Clone(next)
+	for i, step := range next {
+		if strings.Contains(step, ": mcpknock auth ") {
+			next[i] += " (or press c)"
+		}
+	}
+	return next
 }
 
 // hints say how calls get to a server that has had none.

@@ -13,11 +13,11 @@ func TestANarrowFooterKeepsItsFirstAndLastKeys(t *testing.T) {
 	}
 	disabled := bind("x", "remove")
 	disabled.SetEnabled(false)
-	bindings := []key.Binding{bind("enter", "open"), disabled, bind("a", "add"), bind("?", "keys")}
+	bindings := []key.Binding{bind("enter", "open"), disabled, bind("a", "add"), bind("?", "help")}
 	for width, want := range map[int]string{
-		80: "  enter open · a add · ? keys",
-		25: "  enter open · ? keys",
-		10: "  ? keys",
+		80: "  enter open · a add · ? help",
+		25: "  enter open · ? help",
+		10: "  ? help",
 		0:  "",
 	} {
 		if got := ansi.Strip(NewTheme(true).Footer(width, bindings...)); got != want {

@@ -98,6 +98,3 @@ type Done struct {
 	// Failed is true if Notice is bad news.
 	Failed bool
 }
-
-// Send is the command that delivers msg.
-func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

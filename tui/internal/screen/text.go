@@ -8,6 +8,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+// Copied is what a screen says after it has asked for the clipboard, which it
+// cannot read back.
+const Copied = "Copied, if this terminal lets programs set the clipboard."
+
 // Pad fills a line with spaces up to width cells.
 func Pad(line string, width int) string {
 	return line + strings.Repeat(" ", max(width-ansi.StringWidth(line), 0))

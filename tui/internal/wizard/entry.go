@@ -2,11 +2,6 @@ package wizard
 
 import (
 	"cmp"
-	"crypto/rand"
-	"maps"
-	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -23,9 +18,6 @@ type source struct {
 	// blank is the credential for which it had only a placeholder.
 	blank blank
 }
-
-// blank is a place that one of the methods fills. The zero blank is none.
-type blank struct{ kind, name string }
 
 // use goes on with an entry: to its questions, its credential, or the probe.
 func (w *wizard) use(e clientconfig.Entry, back func() tea.Cmd) tea.Cmd {
@@ -50,60 +42,6 @@ type questions struct {
 	// credential is the index of the question that the methods will ask, or -1.
 	credential int
 	blank      blank
-}
-
-// leaveToMethods takes a question off the form if it is a whole credential,
-// which the methods ask for and can verify. It sees where an answer lands.
-func (q *questions) leaveToMethods(i int) {
-	marker := rand.Text()
-	answers := slices.Repeat([]string{"0"}, len(q.answers))
-	answers[i] = marker
-	s := q.entry.Answered(answers)
-	b := blankAt(s, marker)
-	if b.kind == "" {
-		return
-	}
-	// One answer may stand in several places, and a method fills only one.
-	answers[i] = "0"
-	if !b.emptied(s).Equal(b.emptied(q.entry.Answered(answers))) {
-		return
-	}
-	q.credential, q.blank, q.answers[i] = i, b, marker
-}
-
-func blankAt(s store.Server, marker string) blank {
-	if s.Bearer == marker {
-		return blank{kind: "bearer"}
-	}
-	query := maps.Clone(s.Query)
-	if _, raw, ok := strings.Cut(s.URL, "?"); ok {
-		values, _ := url.ParseQuery(raw) // what can be read of it is enough
-		for name := range values {
-			query = with(query, name, values.Get(name))
-		}
-	}
-	for kind, values := range map[string]map[string]string{"header": s.Headers, "query": query, "env": s.Env} {
-		for name, value := range values {
-			switch {
-			case kind == "header" && strings.EqualFold(name, "Authorization") && strings.EqualFold(value, "Bearer "+marker):
-				return blank{kind: "bearer"}
-			case value == marker && (kind == "env") == (len(s.Command) > 0):
-				return blank{kind, name}
-			}
-		}
-	}
-	return blank{}
-}
-
-// emptied is s with nothing in the blank's place.
-func (b blank) emptied(s store.Server) store.Server {
-	s = s.Clone()
-	for _, m := range methods() {
-		if m.kind == b.kind {
-			m.set(&s, b.name, "")
-		}
-	}
-	return s
 }
 
 func (q *questions) fields() []*field {
@@ -192,27 +130,10 @@ func overlaid(s, draft store.Server) store.Server {
 	return s
 }
 
-// blank is the credential that the snippet left open, if it left one.
-func (w *wizard) blank() blank {
-	if w.source == nil {
-		return blank{}
-	}
-	return w.source.blank
-}
-
 // leaveSource forgets the snippet once the user has typed another server.
 func (w *wizard) leaveSource(to store.Server) {
 	edited := len(to.Command) > 0 && len(w.given.Command) > 0 && to.Command[0] == w.given.Command[0]
 	if w.source != nil && !edited && !samePlace(w.given, to) {
 		w.source, w.given = nil, w.draft
 	}
-}
-
-// freeName is name, with a number if it is taken.
-func freeName(name string, taken []string) string {
-	free := name
-	for n := 2; slices.Contains(taken, free); n++ {
-		free = name + "-" + strconv.Itoa(n)
-	}
-	return free
 }

@@ -146,7 +146,7 @@ func previousField() key.Binding { return screen.Bind("", "", "shift+tab", "up")
 // bindings lists the keys that move within the form.
 func (f *form) bindings() []key.Binding {
 	switch {
-	case f == nil, len(f.fields) == 1:
+	case f == nil, len(f.fields) == 1, f.menu != nil && len(f.menu.items) == 1:
 		return nil
 	case f.menu != nil:
 		return []key.Binding{screen.Bind("↑↓", "move", "up", "down")}

@@ -64,17 +64,11 @@ func newOffer(found clientconfig.Found, known []store.Server) offer {
 func (w *wizard) offerActions() []screen.Action {
 	o := &w.offer
 	enter := screen.On("enter", "probe", w.submitTarget)
-	if len(o.entries) == 0 {
+	if !w.offerShows() {
 		return []screen.Action{enter}
 	}
 	if o.cursor > 0 {
-		enter.Do = func() tea.Cmd {
-			e := o.entries[o.cursor-1]
-			if e.Linked {
-				return w.review(e, nil, w.askTarget)
-			}
-			return w.use(e, w.askTarget)
-		}
+		enter.Do = func() tea.Cmd { return w.pick(o.entries[o.cursor-1], w.askTarget) }
 	}
 	move := func(help string, by int, keys ...string) screen.Action {
 		return screen.On(help, "pick one", func() tea.Cmd {
@@ -83,6 +77,12 @@ func (w *wizard) offerActions() []screen.Action {
 		}, keys...)
 	}
 	return []screen.Action{enter, move("↑↓", 1, "down", "tab"), move("", -1, "up", "shift+tab"), w.takeAllAction(o.entries)}
+}
+
+// offerShows reports whether an entry is in sight. Keys must not start or save
+// what the user cannot see.
+func (w *wizard) offerShows() bool {
+	return len(w.offer.entries) > 0 && len(w.offerLines(w.height()-len(w.rows())-len(w.controls()))) > 0
 }
 
 func (w *wizard) focusOffer(cursor int) {

@@ -6,9 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
+	"github.com/mcpknock/mcpknock/tui/internal/screentest"
 )
 
 // during sends input while a job runs, which then ends on the next page.
@@ -54,16 +54,12 @@ func TestAnAbandonedJobChangesNothing(t *testing.T) {
 }
 
 func TestTheScreenBeneathLearnsWhetherACredentialWasSaved(t *testing.T) {
-	st, err := store.Open(store.Options{Home: t.TempDir(), Secrets: "file"})
+	g := screentest.Gateway(t)
+	s, err := g.Store().Add(store.Server{Name: "notes", Command: []string{"notes-server"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer st.Close()
-	s, err := st.Add(store.Server{Name: "notes", Command: []string{"notes-server"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	deps := screen.Deps{Ctx: t.Context(), Gateway: gateway.New(st, gateway.Options{}), Go: func(work func()) { work() }}
+	deps := screen.Deps{Ctx: t.Context(), Gateway: g, Go: func(work func()) { work() }}
 	w := &wizard{deps: deps, errand: rekeying, name: s.Name, server: s}
 	if w.leave(); w.Route().(screen.Done).Saved {
 		t.Error("leaving counts as saving")

@@ -2,19 +2,15 @@ package wizard
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/kballard/go-shellquote"
 
 	"github.com/mcpknock/mcpknock/internal/clientconfig"
 	"github.com/mcpknock/mcpknock/internal/fault"
-	"github.com/mcpknock/mcpknock/internal/redact"
-	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/picker"
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
 )
@@ -88,14 +84,10 @@ func (w *wizard) askEntry(entries, choices []clientconfig.Entry, problems []note
 	list := picker.New(rows)
 	var show func() tea.Cmd
 	choose := func() tea.Cmd {
-		switch i := list.Selected(); {
-		case i < 0:
-			return nil
-		case choices[i].Linked:
-			return w.review(choices[i], nil, show)
-		default:
-			return w.use(choices[i], show)
+		if i := list.Selected(); i >= 0 {
+			return w.pick(choices[i], show)
 		}
+		return nil
 	}
 	all := w.takeAllAction(entries).When(len(entries) > 1)
 	show = func() tea.Cmd {
@@ -108,6 +100,15 @@ func (w *wizard) askEntry(entries, choices []clientconfig.Entry, problems []note
 		})
 	}
 	return show()
+}
+
+// pick goes on with an entry that was chosen from a list, whose row has no room
+// for a whole command or for what could not be carried over.
+func (w *wizard) pick(e clientconfig.Entry, back func() tea.Cmd) tea.Cmd {
+	if e.Linked || len(e.Notes) > 0 {
+		return w.review(e, nil, back)
+	}
+	return w.use(e, back)
 }
 
 // review shows one server before anything is sent or started.
@@ -141,41 +142,4 @@ func (w *wizard) review(e clientconfig.Entry, problems []note, back func() tea.C
 	return w.show(page{bare: true, notes: notes, actions: []screen.Action{
 		screen.On("y", "run it", agree), screen.On("n", "do not", back), screen.On("esc", "back", back),
 	}})
-}
-
-// describe lists all that a masked server would send or run.
-func describe(s store.Server) []note {
-	words := slices.Clone(s.Command)
-	for i, word := range words {
-		words[i] = visible(word)
-	}
-	notes := []note{{toneCode, cmp.Or(shellquote.Join(words...), s.URL)}}
-	add := func(label, value string) {
-		if value != "" {
-			notes = append(notes, note{toneDetail, label + visible(value)})
-		}
-	}
-	add("Authorization: Bearer ", s.Bearer)
-	add("Authorization: Basic ", s.Basic)
-	for _, group := range []struct {
-		values        map[string]string
-		before, after string
-	}{{s.Headers, "", ": "}, {s.Query, "?", "="}, {s.Env, "", "="}} {
-		for _, name := range slices.Sorted(maps.Keys(group.values)) {
-			add("", group.before+name+group.after+group.values[name])
-		}
-	}
-	add("In the folder ", s.Dir)
-	if s.OAuth.Flow != "" {
-		add("", "Signs in with OAuth")
-	}
-	return notes
-}
-
-// visible spells out the characters that a terminal would not show.
-func visible(text string) string {
-	if redact.Clean(text) == text && !strings.ContainsAny(text, "\n\t") {
-		return text
-	}
-	return strings.Trim(strconv.Quote(text), `"`)
 }

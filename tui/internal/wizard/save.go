@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -122,4 +123,21 @@ func (w *wizard) save(notice string, write func() (store.Server, error), failed 
 			return nil
 		}
 	})
+}
+
+// suggestName prefers the name that a config gave to the server's own.
+func suggestName(given string, s store.Server, report probe.Report, taken []string) string {
+	if given == "" {
+		return gateway.SuggestName(s, report, taken)
+	}
+	return freeName(given, taken)
+}
+
+// freeName is name, with a number if it is taken.
+func freeName(name string, taken []string) string {
+	free := name
+	for n := 2; slices.Contains(taken, free); n++ {
+		free = name + "-" + strconv.Itoa(n)
+	}
+	return free
 }

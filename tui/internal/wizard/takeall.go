@@ -92,14 +92,6 @@ func take(g *gateway.Gateway, e clientconfig.Entry, stored []store.Server) (stor
 	return g.Add(s, nil)
 }
 
-// suggestName prefers the name that a config gave to the server's own.
-func suggestName(given string, s store.Server, report probe.Report, taken []string) string {
-	if given == "" {
-		return gateway.SuggestName(s, report, taken)
-	}
-	return freeName(given, taken)
-}
-
 func (h haul) notice() string {
 	notice := "Saved " + fault.Count(len(h.saved), "server") + ", unverified; no command was started." + h.leftOut()
 	if h.secretsPlace != "" {

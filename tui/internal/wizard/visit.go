@@ -33,7 +33,7 @@ func (v *visit) draw(news ...note) tea.Cmd {
 	p := page{phase: phaseAuth, live: true, notes: append(v.directions(), news...)}
 	copyLink := screen.On("ctrl+y", "copy the link", func() tea.Cmd {
 		// Whether a terminal obeys cannot be known.
-		v.draw(note{toneGood, "Copied, if this terminal lets programs set the clipboard."})
+		v.draw(note{toneGood, screen.Copied})
 		return tea.SetClipboard(v.URL)
 	})
 	p.actions = []screen.Action{copyLink, v.cancel}

@@ -43,6 +43,9 @@ func (w *wizard) widgetHeight() int { return max(w.height()-len(w.rows()), (w.he
 func (w *wizard) fit() {
 	w.page.form.build(w.frame.Theme, w.width())
 	if w.page.first {
+		if !w.offerShows() {
+			w.offer.cursor = 0
+		}
 		w.focusOffer(w.offer.cursor)
 	}
 	if g := w.page.widget; g != nil {

@@ -72,7 +72,7 @@ func (r *run) message() string {
 	case r.stage != ended:
 		return ""
 	case r.result.side >= callSide:
-		return t.Good.Render("✓ ") + "Copied, if this terminal lets a program set the clipboard."
+		return t.Good.Render("✓ ") + screen.Copied
 	case r.result.class == fault.Auth:
 		return t.Title.Render("› ") + "Enter changes the credential, then offers this call again."
 	default:

@@ -4,92 +4,51 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
-	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/mcptest"
 	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
+	"github.com/mcpknock/mcpknock/tui/internal/screentest"
 )
-
-// Only a failing test waits this long.
-const patience = time.Minute
 
 // A rig stands in for the root: it runs a workbench on a real store and server.
 type rig struct {
+	*screentest.Driver
 	t     testing.TB
 	model *model
-	inbox chan tea.Msg
+}
+
+func newModel(t testing.TB, server *mcptest.Server) *model {
+	t.Helper()
+	g := screentest.Gateway(t)
+	if _, err := g.Store().Add(store.Server{Name: "notes", URL: server.URL}); err != nil {
+		t.Fatal(err)
+	}
+	return New(screentest.Deps(t, g), "notes").(*model)
 }
 
 // newRig returns once the lists are loaded.
 func newRig(t testing.TB, server *mcptest.Server) *rig {
 	t.Helper()
-	st, err := store.Open(store.Options{Home: t.TempDir(), Secrets: "file"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { st.Close() })
-	if _, err := st.Add(store.Server{Name: "notes", URL: server.URL}); err != nil {
-		t.Fatal(err)
-	}
-	var work sync.WaitGroup
-	t.Cleanup(work.Wait)
-	deps := screen.Deps{Ctx: t.Context(), Gateway: gateway.New(st, gateway.Options{}), Go: work.Go}
-	r := &rig{t: t, model: New(deps, "notes").(*model), inbox: make(chan tea.Msg, 64)}
-	r.resize(80, 24)
-	r.run(r.model.Init())
+	r := &rig{t: t, model: newModel(t, server)}
+	r.Driver = screentest.Start(t, r.model)
 	r.settle()
 	return r
-}
-
-func (r *rig) run(cmd tea.Cmd) {
-	if cmd != nil {
-		go func() { r.inbox <- cmd() }()
-	}
-}
-
-func (r *rig) send(msg tea.Msg) {
-	if batch, ok := msg.(tea.BatchMsg); ok {
-		for _, cmd := range batch {
-			r.run(cmd)
-		}
-		return
-	}
-	_, cmd := r.model.Update(msg)
-	r.run(cmd)
 }
 
 // settle waits until no job is left.
 func (r *rig) settle() {
 	r.t.Helper()
-	for timeout := time.After(patience); r.model.busy > 0; {
-		select {
-		case msg := <-r.inbox:
-			r.send(msg)
-		case <-timeout:
-			r.t.Fatalf("still busy:\n%s", r.model.View())
-		}
-	}
-}
-
-func (r *rig) resize(width, height int) {
-	r.send(screen.Frame{Width: width, Height: height, Dark: true, Theme: screen.NewTheme(true)})
+	r.Until("the jobs to end", func() bool { return r.model.busy == 0 })
 }
 
 func (r *rig) press(keys ...string) {
-	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "up": tea.KeyUp, "down": tea.KeyDown, "pgdown": tea.KeyPgDown, "pgup": tea.KeyPgUp}
 	for _, k := range keys {
-		press := tea.KeyPressMsg{Code: rune(k[0]), Text: k}
-		if code, found := named[k]; found {
-			press = tea.KeyPressMsg{Code: code}
-		}
-		r.send(press)
+		r.Press(k)
 		r.settle()
 	}
 }
@@ -108,7 +67,7 @@ func TestEveryStageFitsEverySize(t *testing.T) {
 	for _, key := range strings.Fields("? esc i enter enter y w m u esc 2 3 4 5 w") {
 		r.press(key)
 		for _, size := range [][2]int{{0, 0}, {1, 1}, {7, 4}, {30, 10}, {120, 5}, {200, 60}, {80, 24}} {
-			r.resize(size[0], size[1])
+			r.Resize(size[0], size[1])
 			lines := strings.Split(r.model.View(), "\n")
 			if len(lines) != max(size[1], 1) {
 				t.Errorf("after %s at %v: %d lines", key, size, len(lines))
@@ -128,7 +87,7 @@ func TestAToolThatTurnsDestructiveDuringARunIsConfirmed(t *testing.T) {
 	r := newRig(t, server)
 	r.press("enter")
 	server.SetTools(tool("new", ""), tool("find", destructive))
-	r.run(r.model.reload())
+	r.Run(r.model.reload())
 	r.settle()
 	r.press("enter")
 	if server.Calls() != 0 || !strings.Contains(r.model.View(), "Call find?") {
@@ -142,7 +101,7 @@ func TestAToolThatTurnsDestructiveDuringARunIsConfirmed(t *testing.T) {
 func TestTheReplayOfAnUnlistedToolIsConfirmed(t *testing.T) {
 	server := mcptest.New(t, mcptest.Config{})
 	r := newRig(t, server)
-	r.run(r.model.grant(request{replay: &gateway.Call{Name: "hidden"}}))
+	r.Run(r.model.grant(request{replay: &gateway.Call{Name: "hidden"}}))
 	r.settle()
 	if server.Calls() != 0 || !strings.Contains(r.model.View(), "Call hidden?") {
 		t.Errorf("%d calls, and the screen:\n%s", server.Calls(), r.model.View())
@@ -154,7 +113,7 @@ func TestARefusedCallFromTheJournalIsOfferedOnlyAfterASave(t *testing.T) {
 	r := newRig(t, server)
 	for _, saved := range []bool{false, true} {
 		r.model.grant(request{auth: true, replay: &gateway.Call{Name: "echo", Arguments: json.RawMessage(`{"text":"hi"}`)}})
-		r.send(screen.Done{Saved: saved})
+		r.Send(screen.Done{Saved: saved})
 		r.settle()
 		if server.Calls() != 0 || strings.Contains(r.model.View(), "Call echo again?") != saved {
 			t.Errorf("saved is %v: %d calls, and the screen:\n%s", saved, server.Calls(), r.model.View())
@@ -169,7 +128,7 @@ func TestARefusedCallFromTheJournalIsOfferedOnlyAfterASave(t *testing.T) {
 func (r *rig) keystrokes(b *testing.B, forth, back string) {
 	for _, size := range [][2]int{{80, 24}, {200, 60}} {
 		b.Run(fmt.Sprintf("%dx%d", size[0], size[1]), func(b *testing.B) {
-			r.resize(size[0], size[1])
+			r.Resize(size[0], size[1])
 			for i := 0; b.Loop(); i++ {
 				r.press([]string{forth, back}[i/400%2])
 				r.model.View()

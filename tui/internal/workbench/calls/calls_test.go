@@ -19,7 +19,7 @@ func TestAnAgentsCallsAppearLiveNewestFirst(t *testing.T) {
 	r := served(t, nil).start().shows("No calls yet", "mcpknock install notes")
 	r.call("search_notes", `{}`).shows("1 call,", "12:00:00 search_notes", "ok coder")
 	r.call("edit_note", badEdit).shows("2 calls, 1 failed", "rejected coder")
-	if view := r.screen(); strings.Index(view, "edit_note") > strings.Index(view, "search_notes") {
+	if view := r.Screen(); strings.Index(view, "edit_note") > strings.Index(view, "search_notes") {
 		t.Errorf("the newest call is not first:\n%s", view)
 	}
 }
@@ -86,7 +86,7 @@ func TestACommandShowsItsStderrAndHasNoCurlLine(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, store.Server{Command: mcptest.Command("tell=MOOD"), Env: map[string]string{"MOOD": "gloomy"}})
 	r.call("echo", `{"text":"crash"}`).start().press("enter").shows("MOOD=gloomy")
-	r.press("u").until("a refusal", func() bool { return r.model.open.refusal != "" })
+	r.press("u").Until("a refusal", func() bool { return r.model.open.refusal != "" })
 	r.shows("curl").hides("Copied")
 }
 

@@ -42,7 +42,7 @@ func (d *detail) heading(f frame) []string {
 	}
 	if d.line != nil {
 		// Whether a terminal obeys cannot be known.
-		lines = append(lines, f.paragraph(t.Good.Render("✓ "), "Copied, if this terminal lets programs set the clipboard.", t.Text)...)
+		lines = append(lines, f.paragraph(t.Good.Render("✓ "), screen.Copied, t.Text)...)
 	}
 	if caveat := d.caveat(); caveat != "" {
 		lines = append(lines, f.paragraph(t.Warn.Render("! "), caveat, t.Muted)...)

@@ -2,22 +2,16 @@ package calls
 
 import (
 	"encoding/json"
-	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcpknock/mcpknock/internal/gateway"
 	"github.com/mcpknock/mcpknock/internal/mcptest"
 	"github.com/mcpknock/mcpknock/store"
 	"github.com/mcpknock/mcpknock/tui/internal/screen"
+	"github.com/mcpknock/mcpknock/tui/internal/screentest"
 )
-
-// Only a failing test waits this long.
-const patience = 30 * time.Second
 
 func TestMain(m *testing.M) {
 	mcptest.Main()
@@ -26,26 +20,21 @@ func TestMain(m *testing.M) {
 
 // A rig stands in for the workbench, and for an agent that calls the server "notes".
 type rig struct {
+	*screentest.Driver
 	t       testing.TB
 	gateway *gateway.Gateway
 	server  store.Server
 	agent   *gateway.Client
 	model   *Model
-	inbox   chan tea.Msg
 	// asked is the latest action that was not zero.
 	asked Action
 }
 
 func newRig(t testing.TB, s store.Server) *rig {
 	t.Helper()
-	st, err := store.Open(store.Options{Home: t.TempDir(), Secrets: "file"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { st.Close() })
-	noon := time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
-	r := &rig{t: t, gateway: gateway.New(st, gateway.Options{Now: func() time.Time { return noon }}), inbox: make(chan tea.Msg, 64)}
+	r := &rig{t: t, gateway: screentest.Gateway(t)}
 	s.Name = "notes"
+	var err error
 	if r.server, err = r.gateway.Add(s, nil); err != nil {
 		t.Fatal(err)
 	}
@@ -77,74 +66,33 @@ func (r *rig) journal(e store.Entry) *rig {
 
 func (r *rig) start() *rig {
 	r.t.Helper()
-	var work sync.WaitGroup
-	r.model = New(screen.Deps{Ctx: r.t.Context(), Gateway: r.gateway, Go: work.Go}, "notes")
-	r.t.Cleanup(work.Wait)
+	r.model = New(screentest.Deps(r.t, r.gateway), "notes")
+	r.Driver = screentest.Drive(r.t, func(msg tea.Msg) tea.Cmd {
+		action, cmd := r.model.Update(msg)
+		if action != (Action{}) {
+			r.asked = action
+		}
+		return cmd
+	}, r.model.View)
 	r.model.SetFrame(screen.NewTheme(true), 100, 200)
-	r.run(r.model.Init())
-	r.until("the journal", func() bool { return r.model.read })
+	r.Run(r.model.Init())
+	r.Until("the journal", func() bool { return r.model.read })
 	return r
 }
 
-func (r *rig) run(cmd tea.Cmd) {
-	if cmd != nil {
-		go func() { r.inbox <- cmd() }()
-	}
-}
-
-func (r *rig) send(msg tea.Msg) {
-	action, cmd := r.model.Update(msg)
-	if action != (Action{}) {
-		r.asked = action
-	}
-	r.run(cmd)
-}
-
-// press takes the names of keys, with spaces between them.
 func (r *rig) press(keys string) *rig {
-	for name := range strings.FieldsSeq(keys) {
-		press := tea.KeyPressMsg{Code: rune(name[0]), Text: name}
-		if code, named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "down": tea.KeyDown}[name]; named {
-			press = tea.KeyPressMsg{Code: code}
-		}
-		r.send(press)
-	}
+	r.Press(keys)
 	return r
-}
-
-func (r *rig) screen() string { return ansi.Strip(r.model.View()) }
-
-func (r *rig) until(what string, done func() bool) {
-	r.t.Helper()
-	deadline := time.After(patience)
-	for !done() {
-		select {
-		case msg := <-r.inbox:
-			r.send(msg)
-		case <-deadline:
-			r.t.Fatalf("waited in vain for %s:\n%s", what, r.screen())
-		}
-	}
-}
-
-func (r *rig) has(phrase string) bool {
-	return strings.Contains(strings.Join(strings.Fields(r.screen()), " "), phrase)
 }
 
 func (r *rig) shows(phrases ...string) *rig {
 	r.t.Helper()
-	for _, phrase := range phrases {
-		r.until(phrase, func() bool { return r.has(phrase) })
-	}
+	r.Shows(phrases...)
 	return r
 }
 
 func (r *rig) hides(phrases ...string) *rig {
 	r.t.Helper()
-	for _, phrase := range phrases {
-		if r.has(phrase) {
-			r.t.Errorf("%q is on the screen:\n%s", phrase, r.screen())
-		}
-	}
+	r.Hides(phrases...)
 	return r
 }

@@ -1,0 +1,64 @@
+package wizard
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/mcpknock/mcpknock/internal/clientconfig"
+	"github.com/mcpknock/mcpknock/store"
+	"github.com/mcpknock/mcpknock/tui/internal/screentest"
+)
+
+// machineWith is a machine on which Cursor has this config.
+func machineWith(t *testing.T, config string) *clientconfig.Env {
+	t.Helper()
+	home := t.TempDir()
+	folder := filepath.Join(home, ".cursor")
+	if err := errors.Join(os.Mkdir(folder, 0o700), os.WriteFile(filepath.Join(folder, "mcp.json"), []byte(config), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return &clientconfig.Env{Home: home, Dir: t.TempDir(), OS: "linux", Getenv: func(string) string { return "" }}
+}
+
+// offered is the first page with the servers of a config below it. No work starts.
+func offered(t *testing.T, config string) *screentest.Driver {
+	t.Helper()
+	deps := screentest.Deps(t, screentest.Gateway(t))
+	deps.Clients, deps.Go = machineWith(t, config), func(func()) {}
+	d := screentest.Start(t, Add(deps, store.Server{}))
+	d.Shows("Already configured")
+	return d
+}
+
+func TestWhatIsNotCarriedOverIsSaidBeforeTheCommandStarts(t *testing.T) {
+	const config = `{"mcpServers":{"notes":{"command":"none","envFile":"notes.env"},"mail":{"command":"other"}}}`
+	d := offered(t, config)
+	d.Press("down enter")
+	d.Shows("Recognised notes", "notes.env were not read")
+	d.Press("esc")
+	d.Send(tea.PasteMsg{Content: config})
+	d.Shows("Recognised 2 servers")
+	d.Press("enter")
+	d.Shows("Recognised notes", "notes.env were not read")
+}
+
+func TestAnOfferWithNoRoomHasNoKeys(t *testing.T) {
+	d := offered(t, `{"mcpServers":{"notes":{"command":"none"}}}`)
+	d.Press("down")
+	d.Resize(80, 9)
+	d.Hides("Already configured", "take all")
+	d.Press("down enter")
+	d.Shows("Type or paste the server's URL")
+}
+
+func TestTheDemoReadsNoFileThatIsNamed(t *testing.T) {
+	file := filepath.Join(machineWith(t, `{"mcpServers":{"notes":{"command":"none"}}}`).Home, ".cursor", "mcp.json")
+	d := screentest.Start(t, Add(screentest.Deps(t, screentest.Gateway(t)), store.Server{}))
+	d.Send(tea.PasteMsg{Content: file})
+	d.Press("enter")
+	d.Shows("The demo reads none of your files.")
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpknock/mcpknock/internal/atomicfile"
 	"github.com/mcpknock/mcpknock/internal/fault"
 )
 
@@ -18,7 +19,8 @@ func (s *Store) renewLockPath(id string) string {
 
 // Renew replaces a stored server's grant with what change makes of the latest
 // one, while no other process renews that server. If change fails or returns
-// the same text, nothing is written.
+// the same text, nothing is written. It is not called if the secrets file could
+// not take its result.
 //
 // The grant changes within its entry, so servers.json and SecretsID stay as they
 // are, unless the server had no sealed grant yet. The server may be edited while
@@ -32,6 +34,9 @@ func (s *Store) Renew(server Server, change func(grant string) (string, error)) 
 	defer unlock()
 	before, err := s.latest(server)
 	if err != nil {
+		return err
+	}
+	if err := s.roomForGrant(before); err != nil {
 		return err
 	}
 	grant, err := change(before.OAuth.Grant)
@@ -54,6 +59,20 @@ func (s *Store) Renew(server Server, change func(grant string) (string, error)) 
 		_, err = s.put(c, stored, now)
 		return err
 	})
+}
+
+// roomForGrant is asked before a renewal, which spends the old grant: if the new
+// one then could not be saved, the person would have to sign in again.
+func (s *Store) roomForGrant(server Server) error {
+	if server.SecretsIn != inFile {
+		return nil
+	}
+	unlock, err := s.serversLock.take()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return atomicfile.Rehearse(s.secretsPath(), len(server.OAuth.Grant))
 }
 
 // latest is the server as it is stored now, revealed.

@@ -40,6 +40,24 @@ func Save(path string, data []byte, mode fs.FileMode) error {
 	return nil
 }
 
+// Rehearse finds out whether Save could replace a file with one that is longer
+// by growth bytes. It leaves the file as it is.
+func Rehearse(path string, growth int) error {
+	target := FollowLinks(path)
+	info, err := os.Stat(target)
+	if err == nil {
+		_, err = writableMode(target, Private)
+	}
+	if err == nil {
+		defer func() { _ = os.Remove(TemporaryName(target)) }()
+		err = os.WriteFile(TemporaryName(target), make([]byte, info.Size()+int64(growth)), Private)
+	}
+	if err != nil {
+		return fault.File("write", path, err)
+	}
+	return nil
+}
+
 // writableMode asks the file itself, since a rename asks only its folder.
 func writableMode(path string, mode fs.FileMode) (fs.FileMode, error) {
 	f, err := os.OpenFile(path, os.O_WRONLY, 0)

@@ -117,6 +117,8 @@ func (t *tokens) renew(refused string) *fault.Fault {
 	switch {
 	case err == nil:
 		t.saved = t.grant.Access
+	case !asked && t.grant.Refresh == "" && fault.From(err).Cause == fault.LocalFile:
+		ask() // client credentials spend nothing, so they need no store
 	case !asked:
 		return fault.From(err)
 	}

@@ -56,6 +56,9 @@ func (h *host) serve(listener net.Listener) {
 		ReadHeaderTimeout: 10 * time.Second,
 		ErrorLog:          log.New(io.Discard, "", 0), // The terminal is the UI's.
 	}
+	// A kept connection would make the first call after goDown a dropped one,
+	// where the story needs a refusal.
+	server.SetKeepAlivesEnabled(false)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.listener, h.server = listener, server

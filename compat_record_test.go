@@ -81,7 +81,10 @@ func TestRecordStore(t *testing.T) {
 	program := u.command().Path
 	resolved, err := filepath.EvalSymlinks(program)
 	mustWork(t, err)
-	neutral := strings.NewReplacer(filepath.Join(root, "user"), fixtureUser, program, fixtureProgram, resolved, fixtureProgram)
+	neutral := strings.NewReplacer(
+		filepath.Join(root, "user"), fixtureUser, filepath.Join(root, "home"), fixtureUser+"/store",
+		program, fixtureProgram, resolved, fixtureProgram,
+	)
 	rewriteFiles(t, root, neutral.Replace)
 	mustWork(t, os.CopyFS(filepath.Join("testdata", "compat", "store-"+*recordStore), os.DirFS(root)))
 }

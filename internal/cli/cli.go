@@ -27,8 +27,8 @@ const stopGrace = 8 * time.Second
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
-	defer stop()
+	// The process ends with Main, and giving a signal back costs two thread switches.
+	ctx, _ := signal.NotifyContext(context.Background(), stopSignals()...)
 	// Left alone, a closed stdout would kill the process before its children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	cobra.MousetrapHelpText = "" // a double click on Windows opens the dashboard
@@ -66,7 +66,8 @@ type app struct {
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
-	root := a.rootCommand()
+	growStack(false)
+	root := a.rootOf(a.commandsFor(args))
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.err)

@@ -28,7 +28,9 @@ func (a *app) commands() []commandGroup {
 	}
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *app) rootCommand() *cobra.Command { return a.rootOf(a.commands()) }
+
+func (a *app) rootOf(groups []commandGroup) *cobra.Command {
 	var version bool
 	root := &cobra.Command{
 		Use: "mcpknock [COMMAND]",
@@ -69,7 +71,6 @@ mcpknock call notes search_notes query=milk`,
 	root.PersistentFlags().BoolP("help", "h", false, "Show this help")
 	root.SetFlagErrorFunc(flagError)
 
-	groups := a.commands()
 	for _, group := range groups {
 		for _, cmd := range group.commands {
 			cmd.Flags().SortFlags = false

@@ -78,7 +78,9 @@ var (
 // Placeholder reports whether value is a key's display mask or a blank that
 // was never filled in, rather than a key.
 func Placeholder(value string) bool {
-	value = strings.TrimSpace(value)
+	if value = strings.TrimSpace(value); value == "" {
+		return false // every call asks this of what is unset, and need compile no pattern
+	}
 	value = marker().ReplaceAllLiteralString(value[schemeLength(value):], "${SEALED}")
 	if template().MatchString(value) {
 		return true

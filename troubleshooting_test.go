@@ -41,7 +41,7 @@ func documented(t *testing.T) map[string][]string {
 }
 
 func TestTroubleshootingHasEveryCauseAndWarningAndNoOther(t *testing.T) {
-	want := map[string][]string{"Warnings": warningCodes(t)}
+	want := map[string][]string{"Warnings": warningsInSource(t)}
 	for _, class := range fault.Classes() {
 		heading := fmt.Sprintf("`%s`: exit %d", class, class.Exit())
 		for _, cause := range class.Causes() {
@@ -65,8 +65,8 @@ func TestTroubleshootingHasEveryCauseAndWarningAndNoOther(t *testing.T) {
 	}
 }
 
-// warningCodes reads the codes from the source, where each stands beside its message.
-func warningCodes(t *testing.T) []string {
+// warningsInSource reads the codes from the source, where each stands beside its message.
+func warningsInSource(t *testing.T) []string {
 	// The functions whose code is no literal, and the codes that they give.
 	computed := map[string][]string{
 		"oauthFlaws": {string(fault.OAuthMisconfigured), string(fault.IssuerDown)},

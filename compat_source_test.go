@@ -166,7 +166,7 @@ func (s *sourceTree) warningPromises() (promises []string) {
 		_, files, info := s.check(name)
 		for _, file := range files {
 			for _, declaration := range file.Decls {
-				for _, code := range warningCodes(declaration, info) {
+				for _, code := range codesWarnedOf(declaration, info) {
 					promises = append(promises, "warning "+constant.StringVal(code))
 				}
 			}
@@ -175,7 +175,7 @@ func (s *sourceTree) warningPromises() (promises []string) {
 	return promises
 }
 
-func warningCodes(declaration ast.Decl, info *types.Info) (codes []constant.Value) {
+func codesWarnedOf(declaration ast.Decl, info *types.Info) (codes []constant.Value) {
 	var causes []constant.Value
 	computed := false
 	for node := range ast.Preorder(declaration) {

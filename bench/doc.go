@@ -10,6 +10,7 @@
 //	Call           x-curl    a whole `call`, over one curl request  at most 3
 //	               peak-MiB  its peak resident memory               under 25
 //	Start          init-ms   package initialisation; it logs the costliest
+//	Import         cpu-ms    a whole `import` of 2 MB and of 20 MB
 //	PanelLatency   p99-ms    from a call's end to the panel         under 200
 //	PanelIdle      %-core    a panel with no calls, only knocks     under 1
 //	PanelKey       p99-ms    from a key to the screen, 200 servers  under 100

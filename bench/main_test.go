@@ -29,7 +29,9 @@ var build = sync.OnceValues(func() (path string, err error) {
 		return "", err
 	}
 	path = filepath.Join(buildDir, "mcpknock")
-	if output, err := exec.Command("go", "build", "-o", path, "..").CombinedOutput(); err != nil {
+	release := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", path, "..")
+	release.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := release.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)
 	}
 	return path, nil
@@ -49,8 +51,8 @@ func TestMain(m *testing.M) {
 // grows, leaves the starting to this small copy of itself.
 func meter(argv []string) int {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Stderr = os.Stderr
-	if cmd.Run() != nil {
+	if said, err := cmd.CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "%s", said)
 		return 1
 	}
 	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss

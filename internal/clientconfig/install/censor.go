@@ -77,9 +77,27 @@ func (c *censor) walk(n *syntax.Node, key string, header bool) {
 			c.scalar(arg, key, header)
 		}
 	}
-	if text, ok := n.Text(); ok && c.appears(text) {
+	if text, ok := n.Text(); ok && c.appears(text) && !c.passesOver(text, key, header) {
 		c.scalar(text, key, header)
 	}
+}
+
+// mostJudged is far more values than a list of servers has. A client that keeps
+// its prompt history in the same file has a hundred times as many.
+const mostJudged = 2000
+
+// passesOver reports whether, in such a file, text is a sentence that merely
+// shares a word with the diff. What is passed over vouches for nothing.
+func (c *censor) passesOver(text, key string, header bool) bool {
+	if len(c.judged) < mostJudged || header || !strings.Contains(text, " ") {
+		return false
+	}
+	for word := range words(text) {
+		if !c.shown[word] {
+			return !redact.SecretName(key)
+		}
+	}
+	return false
 }
 
 func (c *censor) scalar(text, key string, header bool) {

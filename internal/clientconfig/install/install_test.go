@@ -350,9 +350,36 @@ func TestADiffCountsLinesFromTheTopOfALongFile(t *testing.T) {
 	}
 }
 
+func TestALongHistoryUnmasksNothingInTheDiff(t *testing.T) {
+	var history strings.Builder
+	for i := range mostJudged + 10 {
+		fmt.Fprintf(&history, "{\"display\": \"command %d is %s\"},\n", i, secret)
+	}
+	w := newWorld(t, t.TempDir(), "claude-code")
+	w.write(`{"history": [` + history.String() + "{},\n{},\n{},\n{}],\n" +
+		`"mcpServers": {"notes": {"command": "serve --password ` + secret + `"}}}`)
+	if diff := w.do(Install).Diff; !strings.Contains(diff, "serve --password") {
+		t.Error(diff)
+	}
+}
+
 func BenchmarkInstallInALargeFile(b *testing.B) {
 	w := newWorld(b, b.TempDir(), "claude-code")
 	w.write("{\n  \"history\": [\n" + strings.Repeat("    {\"display\": \"some text here\"},\n", 550_000) + "    {}\n  ]\n}\n")
+	for b.Loop() {
+		_, err := Install(w.Request)
+		w.must(err)
+	}
+}
+
+// Each line differs, and has a word that the diff shows too.
+func BenchmarkReplaceInALargeFile(b *testing.B) {
+	var history strings.Builder
+	for i := range 300_000 {
+		fmt.Fprintf(&history, "    {\"display\": \"run the command for step %d again\"},\n", i)
+	}
+	w := newWorld(b, b.TempDir(), "claude-code")
+	w.write("{\n  \"mcpServers\": {\"notes\": {\"command\": \"x\"}},\n  \"history\": [\n" + history.String() + "    {}\n  ]\n}\n")
 	for b.Loop() {
 		_, err := Install(w.Request)
 		w.must(err)

@@ -214,6 +214,17 @@ func TestABadDiskCostsNoSignIn(t *testing.T) {
 	})
 }
 
+func TestClientCredentialsNeedNoDisk(t *testing.T) {
+	onBadDisks(t, func(t *testing.T, disk []string) {
+		s := newSite(t, mcptest.Config{})
+		s.run("add", "notes", s.server.URL, "--client-credentials", "--client-id", mcptest.ClientID, "--client-secret", mcptest.ClientSecret)
+		s.issuer.ExpireTokens()
+		if said, code := s.on(disk, "mcpknock", "call", "notes", "echo"); code != 0 {
+			t.Errorf("exit code %d\n%s", code, said)
+		}
+	})
+}
+
 func TestEveryCommandEndsQuietlyWhenNobodyReads(t *testing.T) {
 	h := newHousehold(t)
 	h.run("call", "notes", "echo")

@@ -86,6 +86,24 @@ func TestAnInterruptAnywhereRestoresTheTerminalAndLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestAnInterruptEndsAWaitForStdin(t *testing.T) {
+	u := newUser(t)
+	u.run("add", "notes", mcptest.New(t, mcptest.Config{}).URL)
+	for _, line := range []string{"import -", "call notes echo --args -"} {
+		cmd := u.command(strings.Fields(line)...)
+		in, _ := cmd.StdinPipe()
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		// More than a pipe holds, so the program is reading by the time this returns.
+		_, _ = in.Write([]byte(strings.Repeat(" ", 1<<20)))
+		_ = cmd.Process.Signal(syscall.SIGINT)
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}
+
 // reach runs the program up to the wait, and returns its server's processes.
 func (w wait) reach(u user, urls map[string]string) (*termtest.Terminal, []string) {
 	all := w.line + w.stored + strings.Join(w.steps, "")

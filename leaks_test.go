@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/mcpknock/mcpknock/internal/mcptest"
+	"github.com/mcpknock/mcpknock/internal/termtest"
 )
 
 // Every planted secret has this in it, followed by the place where it was put.
@@ -91,9 +92,21 @@ func httpFailures(elsewhere string) map[string]mcptest.Gate {
 		"redirect":   echoing(307, page, "Location", elsewhere+"URI"),
 		"rpc error":  echoing(200, `{"jsonrpc":"2.0","id":@,"error":{"code":-32603,"message":"ECHO","data":"ECHO"}}`),
 		"tool error": echoing(200, `{"jsonrpc":"2.0","id":@,"result":{"isError":true,"content":[{"type":"text","text":"ECHO"}]}}`),
-		"reset":      mcptest.Drop,
+		"challenge":  echoing(401, page, "WWW-Authenticate", `Bearer realm="ECHO", scope="ECHO", resource_metadata="`+elsewhere+`URI"`),
+		"scope":      echoing(403, page, "WWW-Authenticate", `Bearer error="insufficient_scope", scope="ECHO"`),
+		"odd type":   echoing(200, "BODY", "Content-Type", "text/ECHO"),
+		"echoed results": echoing(200, `{"jsonrpc":"2.0","id":@,"result":{"protocolVersion":"ECHO","instructions":"ECHO",
+			"capabilities":{"tools":{},"resources":{},"prompts":{}},"serverInfo":{"name":"ECHO","version":"ECHO"},
+			"tools":[{"name":"echo","description":"ECHO","inputSchema":{"type":"ECHO"}},{"name":"ECHO"}],
+			"resources":[{"uri":"ECHO","name":"ECHO"}],"prompts":[{"name":"greet","description":"ECHO"}],
+			"content":[{"type":"text","text":"ECHO"}],"contents":[{"uri":"ECHO","text":"ECHO"}],
+			"messages":[{"role":"user","content":{"type":"text","text":"ECHO"}}]}}`),
+		"reset": mcptest.Drop,
 	}
 }
+
+// overSSE are the failures that are tried on the older transport, where a POST's own answer is only a status.
+var overSSE = map[string]bool{"502": true, "scope": true}
 
 // suspect is a user whose every output and file is searched.
 type suspect struct {
@@ -132,7 +145,7 @@ func TestNothingLeaksFromAServerThatFails(t *testing.T) {
 	for turn, name := range slices.Sorted(maps.Keys(failures)) {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t)
-			server := mcptest.New(t, mcptest.Config{Path: "/" + planted("path") + "/mcp"})
+			server := mcptest.New(t, mcptest.Config{Path: "/" + planted("path") + "/mcp", SSE: overSSE[name]})
 			server.Handle("prompts/list", func(json.RawMessage) (any, *mcptest.Error) {
 				return json.RawMessage(`{"prompts":[{"name":"greet"}]}`), nil
 			})
@@ -142,6 +155,7 @@ func TestNothingLeaksFromAServerThatFails(t *testing.T) {
 				return slices.Contains([]string{"tools/call", "resources/read", "prompts/get"}, r.RPC) && fail(w, r)
 			})
 			s.tries(callRuns)
+			s.watches()
 			server.SetGate(fail)
 			s.tries(leakRuns)
 			if name == "500" && !s.wired {
@@ -186,6 +200,12 @@ func TestNothingLeaksFromACommandThatFails(t *testing.T) {
 			s.tries(leakRuns)
 		})
 	}
+}
+
+func TestNothingLeaksFromACommandThatDiesInACall(t *testing.T) {
+	s := &suspect{user: newUser(t), target: append([]string{"--"}, mcptest.Command("tell=NOTES_KEY")...)}
+	s.run(s.arguments("add notes -e NOTES_KEY=" + planted("env") + " TARGET")...)
+	s.tries([]string{"call notes echo text=crash --wire", "call notes echo text=" + planted("env"), "proxy notes --trace", "status", "log --wire"})
 }
 
 func TestNothingLeaksFromAnIssuerThatFails(t *testing.T) {
@@ -248,6 +268,15 @@ func (s *suspect) tries(runs []string) {
 	s.searchFiles()
 }
 
+// watches searches all that the dashboard draws of the calls so far.
+func (s *suspect) watches() {
+	term := termtest.Start(s.t, s.command("watch"), 400, 30) // so wide that no secret is cut short
+	term.Shows("enter open", "echo")
+	term.Press("q")
+	s.ends(term, 0)
+	s.search("the dashboard", term.Output())
+}
+
 func formats(args []string) [][]string {
 	if slices.Contains([]string{"proxy", "watch", "demo", "completion", "version", "help"}, args[0]) {
 		return [][]string{args} // they have no JSON, or nothing of a server's in it
@@ -290,7 +319,8 @@ func (s *suspect) says(args []string) string {
 }
 
 func (s *suspect) search(where, text string) {
-	needles := []string{plantedStem, mcptest.Body, base64.StdEncoding.EncodeToString([]byte("ada:" + planted("")))[:28]}
+	// Either end of a secret counts, since text may be cut before it is masked.
+	needles := []string{planted("")[:6], plantedStem[len(plantedStem)-6:], mcptest.Body, base64.StdEncoding.EncodeToString([]byte("ada:" + planted("")))[:28]}
 	if s.issued != nil {
 		needles = append(needles, s.issued()...)
 	}

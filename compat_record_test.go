@@ -118,7 +118,6 @@ func recordSettings(u user, dir string) {
 	for _, name := range []string{"ca-file", "client-cert", "client-key"} {
 		file := filepath.Join(dir, name+".pem")
 		mustWork(u.t, os.WriteFile(file, nil, 0o600))
-		defer os.Remove(file)
 		args = append(args, "--"+name, file)
 	}
 	u.run(args...)

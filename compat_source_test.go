@@ -136,10 +136,10 @@ func fieldPromises(path string, t types.Type) (promises []string) {
 }
 
 func shapePromises(path string, t types.Type) []string {
-	switch name := t.String(); {
-	case name == "time.Time":
+	switch t.String() {
+	case "time.Time":
 		return []string{path + " time"}
-	case name == "encoding/json.RawMessage", name == "encoding/json/jsontext.Value":
+	case "encoding/json.RawMessage", "encoding/json/jsontext.Value":
 		return []string{path + " any"}
 	}
 	switch t := t.Underlying().(type) {

@@ -40,7 +40,7 @@ mcpknock add files -- npx -y @modelcontextprotocol/server-filesystem .`,
 			return a.add(cmd.Context(), t, &flags, !noVerify)
 		},
 	}
-	cmd.Flags().BoolVar(&noVerify, "no-verify", false, "Save it without probing")
+	cmd.Flags().BoolVar(&noVerify, "no-verify", false, "Save it without probing (OAuth still signs in)")
 	a.jsonFlag(cmd)
 	flags.credentials.register(cmd)
 	flags.registerOAuth(cmd)

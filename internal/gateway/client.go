@@ -158,7 +158,7 @@ func (c *Client) list(ctx context.Context, r *route, kind upstream.Kind) ([]json
 			f.Detail = fault.Limit(cmp.Or(r.target.Timeout, listTimeout))
 		}
 		// A list changes nothing, so it can always be asked for again.
-		return upstream.Reply{Fault: f, Unsent: f != nil && hasEnded(session)}
+		return upstream.Reply{Fault: f, Unsent: f != nil && session.Ended()}
 	})
 	if reply.Fault != nil {
 		return nil, reply.Fault
@@ -180,7 +180,7 @@ func (c *Client) Knock(ctx context.Context) *fault.Fault {
 	}
 	f = c.withSession(ctx, r, func(session *upstream.Session) upstream.Reply {
 		f := knock(ctx, r, session)
-		return upstream.Reply{Fault: f, Unsent: f != nil && hasEnded(session)}
+		return upstream.Reply{Fault: f, Unsent: f != nil && session.Ended()}
 	}).Fault
 	if c.gated && isAnswer(f) && c.g.WantsKnock(r.server) {
 		c.g.answered(r.server)

@@ -31,6 +31,8 @@ type Gateway struct {
 	getenv func(string) string
 
 	decoded atomic.Pointer[decoding]
+	// noting keeps lists that arrive together from overwriting each other.
+	noting sync.Mutex
 
 	mu       sync.Mutex
 	revealed map[string]revelation // by server id

@@ -2,13 +2,11 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
-	"github.com/mcpknock/mcpknock/internal/rpc"
 	"github.com/mcpknock/mcpknock/internal/upstream"
 )
 
@@ -35,16 +33,7 @@ func (l *link) isReady() bool {
 	}
 }
 
-func (l *link) usable() bool { return !l.isReady() || l.fault == nil && !hasEnded(l.session) }
-
-func hasEnded(session *upstream.Session) bool {
-	select {
-	case <-session.Ended():
-		return true
-	default:
-		return false
-	}
-}
+func (l *link) usable() bool { return !l.isReady() || l.fault == nil && !l.session.Ended() }
 
 // withSession runs a request on a session. If the session turns out to have
 // ended before the request could run, it is run once more, on a new one.
@@ -56,10 +45,10 @@ func (c *Client) withSession(ctx context.Context, r *route, request func(*upstre
 		}
 		reply := request(l.session)
 		c.noteRefusal(r, reply.Fault)
-		// A server that does not even answer a knock is started or met afresh.
 		if reply.Message != nil {
 			l.served.Store(true)
 		}
+		// A server that does not even answer a knock is started or met afresh.
 		c.release(l, reply.Unsent || reply.Fault != nil && reply.Fault.Cause == fault.Timeout)
 		if !reply.Unsent || attempt > 0 {
 			return reply
@@ -189,34 +178,4 @@ func (c *Client) Close() {
 	}
 	c.mu.Unlock()
 	c.background.Wait()
-}
-
-// learn keeps a list that was just fetched.
-func (c *Client) learn(r *route, kind upstream.Kind, entries []json.RawMessage) {
-	if kind == upstream.Tools {
-		r.mu.Lock()
-		r.tools = byName(entries)
-		r.mu.Unlock()
-	}
-	if c.gated {
-		c.g.note(r.server, rpc.Object{string(kind): rpc.Array(entries)})
-	}
-}
-
-// tool is a tool's definition as it was last seen, or nil.
-func (c *Client) tool(r *route, name string) json.RawMessage {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.tools == nil {
-		r.tools = byName(c.g.recall(r.server).list(upstream.Tools))
-	}
-	return r.tools[name]
-}
-
-func byName(entries []json.RawMessage) map[string]json.RawMessage {
-	named := make(map[string]json.RawMessage, len(entries))
-	for _, raw := range entries {
-		named[upstream.NewItem(raw).Name] = raw
-	}
-	return named
 }

@@ -4,7 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"strings"
 
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/oauth"
 	"github.com/mcpknock/mcpknock/internal/rpc"
 	"github.com/mcpknock/mcpknock/internal/upstream"
 	"github.com/mcpknock/mcpknock/store"
@@ -60,6 +63,8 @@ func (m memory) detected() upstream.Detected {
 
 // note adds to what is remembered of a stored server.
 func (g *Gateway) note(s store.Server, news rpc.Object) {
+	g.noting.Lock()
+	defer g.noting.Unlock()
 	m := rpc.Object(g.recall(s)).With(seenWith, rpc.String(accessKey(s)))
 	for name, value := range news {
 		m[name] = value
@@ -81,4 +86,62 @@ func (g *Gateway) remember(s store.Server, p *Probed) {
 		news[string(kind)] = rpc.Array(items)
 	}
 	g.note(s, news)
+}
+
+// learn keeps a list that was just fetched.
+func (c *Client) learn(r *route, kind upstream.Kind, entries []json.RawMessage) {
+	if kind == upstream.Tools {
+		r.mu.Lock()
+		r.tools = byName(entries)
+		r.mu.Unlock()
+	}
+	if c.gated {
+		c.g.note(r.server, rpc.Object{string(kind): rpc.Array(entries)})
+	}
+}
+
+// tool is a tool's definition as it was last seen, or nil.
+func (c *Client) tool(r *route, name string) json.RawMessage {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.tools == nil {
+		r.tools = byName(c.g.recall(r.server).list(upstream.Tools))
+	}
+	return r.tools[name]
+}
+
+func byName(entries []json.RawMessage) map[string]json.RawMessage {
+	named := make(map[string]json.RawMessage, len(entries))
+	for _, raw := range entries {
+		named[upstream.NewItem(raw).Name] = raw
+	}
+	return named
+}
+
+// noteRefusal keeps what the next sign-in will need: a server that checks only
+// its calls says nowhere else where to sign in, or which scope is missing.
+func (c *Client) noteRefusal(r *route, f *fault.Fault) {
+	if !c.gated || f.Class() != fault.Auth {
+		return
+	}
+	challenges := oauth.ParseChallenges(f.Evidence.Header)
+	if len(challenges) == 0 {
+		return
+	}
+	news := rpc.Object{lastChallenge: r.masker.JSON(rpc.Marshal(f.Evidence.Header.Values("WWW-Authenticate")))}
+	if f.Cause == fault.InsufficientScope {
+		scopes := append(rpc.Object(c.g.recall(r.server)).Strings(missingScopes), strings.Fields(challenges.Param("scope"))...)
+		news[missingScopes] = r.masker.JSON(rpc.Marshal(distinct(scopes)))
+	}
+	c.g.note(r.server, news)
+}
+
+func distinct(words []string) (once []string) {
+	seen := map[string]bool{}
+	for _, word := range words {
+		if !seen[word] {
+			seen[word], once = true, append(once, word)
+		}
+	}
+	return once
 }

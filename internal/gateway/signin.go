@@ -190,31 +190,3 @@ func (o SignInOptions) attend(request *oauth.Request, show func(string) string) 
 		}
 	}
 }
-
-// noteRefusal keeps what the next sign-in will need: a server that checks only
-// its calls says nowhere else where to sign in, or which scope is missing.
-func (c *Client) noteRefusal(r *route, f *fault.Fault) {
-	if !c.gated || f.Class() != fault.Auth {
-		return
-	}
-	challenges := oauth.ParseChallenges(f.Evidence.Header)
-	if len(challenges) == 0 {
-		return
-	}
-	news := rpc.Object{lastChallenge: r.masker.JSON(rpc.Marshal(f.Evidence.Header.Values("WWW-Authenticate")))}
-	if f.Cause == fault.InsufficientScope {
-		scopes := append(rpc.Object(c.g.recall(r.server)).Strings(missingScopes), strings.Fields(challenges.Param("scope"))...)
-		news[missingScopes] = r.masker.JSON(rpc.Marshal(distinct(scopes)))
-	}
-	c.g.note(r.server, news)
-}
-
-func distinct(words []string) (once []string) {
-	seen := map[string]bool{}
-	for _, word := range words {
-		if !seen[word] {
-			seen[word], once = true, append(once, word)
-		}
-	}
-	return once
-}

@@ -81,21 +81,25 @@ func TestATokenIsRenewedJustBeforeItExpiresAndAnOutageThenCostsNothing(t *testin
 
 func TestATokenRenewedBeforeItIsSavedIsTheOneThatIsSaved(t *testing.T) {
 	w, issuer, _ := protected(t)
-	draft, f := w.signIn(store.OAuth{})
-	issuer.ExpireTokens()
-	if report := w.Probe(t.Context(), draft, probe.Options{}); !report.OK() {
-		t.Fatal(report.Summary)
-	}
-	w.keep(draft, f)
-	issuer.ExpireTokens()
-	other := New(w.Store(), Options{}).Client(w.server, ClientOptions{})
-	defer other.Close()
-	if o := other.Call(t.Context(), Call{Name: "echo"}); o.Class != fault.OK {
-		t.Errorf("another process got: %s", o.Summary)
-	}
-	w.call("", "echo")
-	if issuer.Refreshes() != 2 {
-		t.Errorf("%d refreshes", issuer.Refreshes())
+	// The second time, another grant is stored while this one is verified.
+	for round := 1; round <= 2; round++ {
+		draft, f := w.signIn(store.OAuth{})
+		issuer.ExpireTokens()
+		if report := w.Probe(t.Context(), draft, probe.Options{}); !report.OK() {
+			t.Fatal(report.Summary)
+		}
+		w.keep(draft, f)
+		issuer.ExpireTokens()
+		other := New(w.Store(), Options{}).Client(w.server, ClientOptions{})
+		t.Cleanup(other.Close)
+		if o := other.Call(t.Context(), Call{Name: "echo"}); o.Class != fault.OK {
+			t.Errorf("another process got: %s", o.Summary)
+		}
+		w.call("", "echo")
+		// Two a round, and one with which a later sign-in checks its registration.
+		if issuer.Refreshes() != 3*round-1 {
+			t.Errorf("%d refreshes", issuer.Refreshes())
+		}
 	}
 }
 

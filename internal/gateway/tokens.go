@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcpknock/mcpknock/internal/fault"
 	"github.com/mcpknock/mcpknock/internal/oauth"
@@ -18,6 +19,9 @@ type wallet struct {
 	grant oauth.Grant
 	// saved is the access token that the store had when it was last seen.
 	saved string
+	// failure is that of the last renewal, and renewals counts them.
+	failure  *fault.Fault
+	renewals atomic.Int64
 }
 
 func (g *Gateway) wallet(encoded string) *wallet {
@@ -61,20 +65,29 @@ type tokens struct {
 // token returns a token other than the refused one, if one can be had. A valid
 // one costs no request and no file.
 func (t *tokens) token(_ context.Context, refused string) (string, error) {
+	before := t.renewals.Load()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.usable(refused) {
 		return t.grant.Access, nil
 	}
 	if !t.grant.Renewable() {
-		if refused == "" && t.grant.Access != "" {
+		why := "its token is no longer accepted, and cannot be renewed"
+		if t.grant.Access == "" {
+			why = "it has no token yet"
+		} else if refused == "" {
 			return t.grant.Access, nil // the server is the judge of its expiry
 		}
-		return "", t.advised(&fault.Fault{Cause: fault.OAuthReauthRequired, Detail: "its token is no longer accepted, and cannot be renewed"})
+		return "", t.advised(&fault.Fault{Cause: fault.OAuthReauthRequired, Detail: why})
 	}
-	f := t.renew(refused)
-	if f != nil && (refused == t.grant.Access || t.grant.Expired(t.g.now())) {
-		return "", t.advised(f)
+	// Requests that waited for a renewal share its failure, and do not wait again.
+	if t.failure == nil || t.renewals.Load() == before {
+		t.failure = t.renew(refused)
+		t.renewals.Add(1)
+	}
+	if t.failure != nil && (refused == t.grant.Access || t.grant.Expired(t.g.now())) {
+		own := *t.failure
+		return "", t.advised(&own)
 	}
 	return t.grant.Access, nil
 }
@@ -91,7 +104,7 @@ func (t *tokens) renew(refused string) *fault.Fault {
 		return f
 	}
 	defer agent.HTTP.CloseIdleConnections()
-	asked := false
+	asked, ours := false, false
 	ask := func() {
 		asked = true
 		t.grant, f = agent.Renew(context.Background(), t.grant, t.clientSecret)
@@ -102,7 +115,7 @@ func (t *tokens) renew(refused string) *fault.Fault {
 	}
 	err := t.g.store.Renew(t.server, func(encoded string) (string, error) {
 		stored := oauth.ParseGrant(encoded)
-		if stored.ID != t.grant.ID {
+		if ours = stored.ID == t.grant.ID; !ours {
 			ask() // ours is not stored yet, or no longer
 			return encoded, nil
 		}
@@ -115,7 +128,7 @@ func (t *tokens) renew(refused string) *fault.Fault {
 		return t.grant.Encode(), nil
 	})
 	switch {
-	case err == nil:
+	case err == nil && ours:
 		t.saved = t.grant.Access
 	case !asked && t.grant.Refresh == "" && fault.From(err).Cause == fault.LocalFile:
 		ask() // client credentials spend nothing, so they need no store

@@ -23,10 +23,12 @@ func (p *proxy) keep() {
 		// refused is the entry whose credential failed. Trying it again could get
 		// an account locked, or make a locked keychain prompt without end.
 		refused *store.Server
+		// during is the session of that time. A newer one has got past the refusal.
+		during *upstream.Session
 	)
 	for upstream.Sleep(p.life, lookEvery) {
 		chore := p.chore()
-		if server := p.client.Server(); chore == nil || refused != nil && !refused.Equal(server) {
+		if server := p.client.Server(); chore == nil || refused != nil && (!refused.Equal(server) || p.current() != during) {
 			attempt, waited, refused = 0, 0, nil
 			continue
 		}
@@ -35,7 +37,7 @@ func (p *proxy) keep() {
 		}
 		server := p.client.Server()
 		if f := chore(); f.Class() == fault.Auth || f.OwnProcess() {
-			refused = &server
+			refused, during = &server, p.current()
 		}
 		attempt, waited = attempt+1, 0
 	}

@@ -113,6 +113,18 @@ func TestItStartsWhileTheServerIsDownAndSaysWhenItsToolsAreKnown(t *testing.T) {
 	a.call(works, "echo", `{}`)
 }
 
+func TestItSaysWhenItsToolsAreKnownOnceALockedServerLetsItIn(t *testing.T) {
+	t.Parallel()
+	server := mcptest.New(t, mcptest.Config{Gate: mcptest.Reply(401, "")})
+	a := newRig(t, store.Server{URL: server.URL}).agent(legacy)
+	contains(t, a.request("tools/list", `{}`).Result, `"tools":[]`)
+	before := len(server.Requests())
+	eventually(t, "its own refused attempt", func() bool { return len(server.Requests()) >= before+2 })
+	server.SetGate(nil)
+	eventually(t, "a call that works", func() bool { return !rpc.Members(a.request(rpc.CallTool, `{"name":"echo"}`).Result).True("isError") })
+	a.hears("notifications/tools/list_changed")
+}
+
 func TestACallIsResentOnlyIfItsSessionWasGone(t *testing.T) {
 	t.Parallel()
 	server := mcptest.New(t, mcptest.Config{})

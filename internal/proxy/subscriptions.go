@@ -175,12 +175,8 @@ func (p *proxy) watches(uri string) bool {
 // subscriptionsLapsed reports whether the agent waits for news of a resource
 // that no session could bring.
 func (p *proxy) subscriptionsLapsed() bool {
-	if session := p.current(); session != nil && session.Life().Err() == nil {
-		select {
-		case <-session.Ended():
-		default:
-			return false
-		}
+	if session := p.current(); session != nil && !session.Ended() {
+		return false
 	}
 	return slices.ContainsFunc(p.live(), func(s *subscription) bool { return s.filter.Has(urisFilter) })
 }

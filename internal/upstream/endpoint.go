@@ -24,6 +24,8 @@ type endpoint struct {
 	hasCredential bool
 	about         fault.Subject
 	token         func(ctx context.Context, refused string) (string, error)
+	// accepted is true once any request has succeeded.
+	accepted atomic.Bool
 	// futile is a token that was refused though it was new. Renewing it would not help.
 	futile atomic.Pointer[string]
 }
@@ -121,6 +123,9 @@ func (e *endpoint) once(ctx context.Context, r httpRequest, token string) (*http
 	resp, err := e.client.Do(req)
 	if err != nil {
 		return nil, e.failure(ctx, err)
+	}
+	if resp.StatusCode/100 == 2 {
+		e.accepted.Store(true)
 	}
 	return resp, nil
 }

@@ -106,8 +106,8 @@ func (s *Session) Info() Info {
 // Masker masks the session's secrets.
 func (s *Session) Masker() *redact.Masker { return s.masker }
 
-// Ended is closed once the server has ended the session.
-func (s *Session) Ended() <-chan struct{} { return s.current().ended() }
+// Ended reports whether either side has ended the session.
+func (s *Session) Ended() bool { return s.life.Err() != nil || isClosed(s.current().ended()) }
 
 // Life ends when the session is closed.
 func (s *Session) Life() context.Context { return s.life }

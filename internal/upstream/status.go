@@ -41,6 +41,9 @@ func (e *endpoint) refusal(resp *http.Response) (*rpc.Message, *fault.Fault) {
 			return answer, nil
 		}
 		f.Cause = causeOfStatus(resp, body)
+		if f.Cause == fault.BadRequest && e.refusesHost(body) {
+			f.Cause = fault.HostRefused
+		}
 	}
 	switch f.Cause {
 	case fault.RateLimited:
@@ -73,7 +76,7 @@ func (e *endpoint) overriding(resp *http.Response, body []byte) fault.Cause {
 	case isBotChallenge(resp, body) && !challenged:
 		return fault.Firewall
 	case status == http.StatusMisdirectedRequest,
-		status == http.StatusForbidden && !challenged && hostWords().Match(body):
+		status == http.StatusForbidden && !challenged && e.refusesHost(body):
 		return fault.HostRefused
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		if e.hasCredential && oauth.ParseChallenges(resp.Header).Param("error") == "insufficient_scope" {
@@ -87,6 +90,12 @@ func (e *endpoint) overriding(resp *http.Response, body []byte) fault.Cause {
 	default:
 		return ""
 	}
+}
+
+// refusesHost believes a body's words only until some request has been accepted,
+// since every request names the same Host.
+func (e *endpoint) refusesHost(body []byte) bool {
+	return !e.accepted.Load() && hostWords().Match(body)
 }
 
 func credentialCause(sent bool) fault.Cause {
@@ -115,8 +124,6 @@ func causeOfStatus(resp *http.Response, body []byte) fault.Cause {
 		return fault.MalformedReply
 	case resp.Request.URL.Scheme == "http" && plainToTLSWords().Match(body):
 		return fault.WrongScheme
-	case hostWords().Match(body):
-		return fault.HostRefused
 	default:
 		return fault.BadRequest
 	}
@@ -148,7 +155,7 @@ var plainToTLSWords = sync.OnceValue(func() *regexp.Regexp {
 
 // Headers and page marks by which bot protection makes itself known.
 var (
-	botHeaders = []string{"Cf-Mitigated", "X-Amzn-Waf-Action", "X-Vercel-Mitigated", "X-Datadome-Cid", "X-Sucuri-Block"}
+	botHeaders = []string{"Cf-Mitigated", "X-Amzn-Waf-Action", "X-Vercel-Mitigated", "X-Sucuri-Block"}
 	botMarks   = []string{
 		"<title>just a moment", "cf-chl", "cf_chl", "attention required! | cloudflare", "error code: 1010", "error code: 1020",
 		"_incapsula_resource", "captcha-delivery.com", "px-captcha", "vercel security checkpoint", "errors.edgesuite.net",
@@ -162,6 +169,10 @@ func isBotChallenge(resp *http.Response, body []byte) bool {
 		}
 	}
 	status := resp.StatusCode
+	// DataDome marks what it lets through as well.
+	if status == http.StatusForbidden && resp.Header.Get("X-Datadome-Cid") != "" && isPage(resp.Header, body) {
+		return true
+	}
 	return (status == http.StatusForbidden || status == http.StatusServiceUnavailable) &&
 		containsAny(strings.ToLower(string(body)), botMarks)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -99,7 +100,7 @@ func repeatable(method string) bool {
 }
 
 // The specification says 404, but many servers copy an example that says 400.
-// An answer with the request's id comes from a handler, so the call has run.
+// An answer with an id may come from a handler, in which case the call has run.
 func sessionLost(r Reply) bool {
 	if r.status != http.StatusNotFound && r.status != http.StatusBadRequest {
 		return false
@@ -107,12 +108,22 @@ func sessionLost(r Reply) bool {
 	if r.Fault != nil {
 		return r.status == http.StatusNotFound || bytes.Contains(bytes.ToLower(r.Fault.Evidence.Body), []byte("session"))
 	}
-	words := strings.ToLower(r.Message.Failure().Message)
-	if containsAny(words, []string{"session not found", "session id", "session-id", "invalid session", "session expired", "unknown session", "not initialized"}) {
-		return r.status == http.StatusNotFound || r.Message.Failure().Code != rpc.CodeInvalidParams
+	e := r.Message.Failure()
+	saysSo := containsAny(strings.ToLower(e.Message), lostSessionWords)
+	if r.Message.ID != nil {
+		return saysSo && slices.Contains(transportCodes, e.Code)
 	}
-	return r.status == http.StatusNotFound && r.Message.ID == nil && r.Message.Failure().Code != rpc.CodeMethodNotFound
+	return saysSo || r.status == http.StatusNotFound && e.Code != rpc.CodeMethodNotFound
 }
+
+var (
+	lostSessionWords = []string{
+		"session not found", "session id", "session-id", "invalid session", "session expired", "unknown session",
+		"server not initialized", "session not initialized",
+	}
+	// The codes with which the SDKs' transports turn a request away.
+	transportCodes = []int{-32000, -32001, rpc.CodeInvalidRequest}
+)
 
 func (t *streamable) send(ctx context.Context, out outgoing) *fault.Fault {
 	resp, reply := t.post(ctx, out)

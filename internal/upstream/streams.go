@@ -135,11 +135,13 @@ func (t *streamable) keepListening(ctx context.Context, tried func()) {
 			if time.Since(opened) > slowest || stream.retry > 0 {
 				pause = cmp.Or(stream.retry, defaultRetry)
 			}
-		case worked && f.Status == http.StatusNotFound:
+		case worked && (f.Status == http.StatusNotFound || f.Status == http.StatusBadRequest):
 			t.lose()
 			t.box.end(&fault.Fault{Cause: fault.Reset})
 			return
-		case class != fault.Unreachable && class != fault.Throttled && f.Status != http.StatusConflict:
+		case class == fault.Unreachable, class == fault.Throttled, f.Status == http.StatusConflict, worked && class == fault.ServerError:
+			// This may pass.
+		default:
 			t.box.end(&fault.Fault{Cause: fault.MalformedReply, Status: http.StatusAccepted, Detail: "it accepted the request but never answered it"})
 			return
 		}

@@ -117,6 +117,40 @@ func TestOnlyAHandshakeIsClassedByItsWords(t *testing.T) {
 	}
 }
 
+func TestNoFirewallOrHostCheckIsSeenWhereRequestsPass(t *testing.T) {
+	server := mcptest.New(t, mcptest.Config{Gate: func(w http.ResponseWriter, _ *mcptest.Request) bool {
+		w.Header().Set("X-Datadome-Cid", "1")
+		return false
+	}})
+	s := connect(t, Target{URL: server.URL}, Options{})
+	server.SetGate(mcptest.Reply(403, "The host db1 is not allowed for this API key"))
+	if f := s.Do(t.Context(), echo(`{}`)).Fault; f.Class() != fault.Auth {
+		t.Errorf("got %v", f)
+	}
+}
+
+func TestTheGETStreamOutlivesAServerError(t *testing.T) {
+	var gets atomic.Int64
+	server := mcptest.New(t, mcptest.Config{Gate: func(w http.ResponseWriter, r *mcptest.Request) bool {
+		if r.Method != http.MethodGet {
+			return false
+		}
+		switch gets.Add(1) {
+		case 1:
+			return streamOf(w, "retry: 1\n\n")
+		case 2:
+			return mcptest.Reply(500, "")(w, r)
+		default:
+			return streamOf(w, "data: {\"jsonrpc\":\"2.0\",\"method\":\"news\"}\n\n")
+		}
+	}})
+	heard, done := context.WithCancel(t.Context())
+	connect(t, Target{URL: server.URL}, Options{Listen: true, Peer: Peer{Notify: func(*rpc.Message) { done() }}})
+	if !closedWithin(heard.Done(), 20*time.Second) {
+		t.Errorf("nothing was heard after %d GETs", gets.Load())
+	}
+}
+
 func TestAStreamWithEventIDsIsResumedNotRepeated(t *testing.T) {
 	server := mcptest.New(t, mcptest.Config{})
 	s := connect(t, Target{URL: server.URL}, Options{})
@@ -152,6 +186,7 @@ func TestOnlyALostSessionMakesARequestUnsent(t *testing.T) {
 		"404":             {mcptest.Reply(404, ""), true},
 		"400 of examples": {mcptest.Reply(400, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`), true},
 		"a tool's 404":    {mcptest.Reply(404, `{"jsonrpc":"2.0","id":3,"error":{"code":-32002,"message":"no such note"}}`), false},
+		"a tool's 400":    {mcptest.Reply(400, `{"jsonrpc":"2.0","id":3,"error":{"code":-32603,"message":"Charged, but: invalid session id"}}`), false},
 		"dropped":         {mcptest.Drop, false},
 		"500":             {mcptest.Reply(500, "session store is down"), false},
 	} {

@@ -1,0 +1,75 @@
+package gateway
+
+import (
+	"cmp"
+	"net"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/upstream"
+	"github.com/mcpknock/mcpknock/probe"
+	"github.com/mcpknock/mcpknock/store"
+)
+
+// SuggestName is a free name for a server: its own if it has one, or else one
+// from its host or its command.
+func SuggestName(s store.Server, r probe.Report, taken []string) string {
+	own := ""
+	if r.Server != nil {
+		own = r.Server.Name
+	}
+	s = s.Masked()
+	base := cmp.Or(slug(own), slug(hostName(s.URL)), slug(programName(s.Command)), "server")
+	name := base
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = base + "-" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// slug makes a name of text, without the words that every server's name has.
+func slug(text string) string {
+	const longest = 32
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_'
+	})
+	words = slices.DeleteFunc(words, func(w string) bool {
+		return slices.Contains([]string{"mcp", "server", "servers", "modelcontextprotocol", "latest", "api", "www"}, w)
+	})
+	name := strings.Join(words, "-")
+	return strings.Trim(name[:min(len(name), longest)], "-")
+}
+
+func hostName(address string) string {
+	u := originOf(address)
+	switch {
+	case u == nil:
+		return ""
+	case upstream.Loopback(u.Hostname()):
+		return "local"
+	case net.ParseIP(u.Hostname()) != nil:
+		return ""
+	}
+	labels := strings.Split(u.Hostname(), ".")
+	for _, label := range labels[:max(1, len(labels)-1)] {
+		if slug(label) != "" {
+			return label
+		}
+	}
+	return ""
+}
+
+// programName is the word of a command that says what it is, not how it is run.
+func programName(command []string) string {
+	launchers := []string{"npx", "uvx", "uv", "bunx", "pnpm", "dlx", "pipx", "node", "deno", "bun", "python", "python3", "docker", "run", "go", "java"}
+	for _, word := range command {
+		base := filepath.Base(word)
+		base, _, _ = strings.Cut(strings.TrimSuffix(base, filepath.Ext(base)), "@")
+		if !strings.HasPrefix(word, "-") && !slices.Contains(launchers, base) && slug(base) != "" {
+			return base
+		}
+	}
+	return ""
+}

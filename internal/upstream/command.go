@@ -1,0 +1,78 @@
+package upstream
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpknock/mcpknock/internal/fault"
+	"github.com/mcpknock/mcpknock/internal/redact"
+)
+
+func command(t Target, masker *redact.Masker) (*exec.Cmd, *fault.Fault) {
+	if t.Dir != "" {
+		if info, err := os.Stat(t.Dir); err != nil || !info.IsDir() {
+			return nil, notRunnable(t, masker, "cannot start in "+redact.Line(t.Dir, 200)+", which is not a folder", "Name another folder with --cwd.")
+		}
+	}
+	// The folders that it worked with come first; those of today may add to them.
+	var folders []string
+	for _, folder := range slices.Concat(filepath.SplitList(t.Path), filepath.SplitList(os.Getenv("PATH"))) {
+		if !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	path := cmp.Or(t.Env["PATH"], strings.Join(folders, string(os.PathListSeparator)))
+	program, f := lookPath(t, path, masker)
+	if f != nil {
+		return nil, f
+	}
+	cmd := exec.Command(program, t.Command[1:]...)
+	cmd.Dir = t.Dir
+	cmd.Env = append(cmd.Environ(), "PATH="+path)
+	for name, value := range t.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	return cmd, nil
+}
+
+// lookPath is exec.LookPath for another PATH and folder than our own.
+func lookPath(t Target, path string, masker *redact.Masker) (string, *fault.Fault) {
+	name := t.Command[0]
+	inDir := func(file string) string {
+		if !filepath.IsAbs(file) {
+			file, _ = filepath.Abs(filepath.Join(t.Dir, file))
+		}
+		return file
+	}
+	if filepath.Base(name) != name {
+		program, err := exec.LookPath(inDir(name))
+		switch {
+		case err == nil:
+			return program, nil
+		case errors.Is(err, os.ErrPermission):
+			return "", notRunnable(t, masker, "is not executable", "Make it executable with chmod +x, or put its interpreter before it.")
+		case !strings.Contains(name, " "):
+			return "", notRunnable(t, masker, "was not found", "Check the path, or give a name that is on PATH.")
+		}
+	}
+	for _, folder := range filepath.SplitList(path) {
+		if program, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(folder) {
+			return program, nil
+		}
+	}
+	f := notRunnable(t, masker, "was not found on PATH")
+	if strings.Contains(name, " ") {
+		f.Hint = []string{"No shell splits it: give the program and each argument as separate words."}
+	}
+	return "", f
+}
+
+func notRunnable(t Target, masker *redact.Masker, why string, hints ...string) *fault.Fault {
+	name := redact.Line(masker.String(t.Command[0]), 200)
+	return &fault.Fault{Cause: fault.CommandNotFound, Detail: name + " " + why, Hint: hints}
+}

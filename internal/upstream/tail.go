@@ -1,0 +1,76 @@
+package upstream
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/mcpknock/mcpknock/internal/redact"
+	"github.com/mcpknock/mcpknock/internal/rpc"
+)
+
+// A tail keeps the last lines that a command printed.
+type tail struct {
+	masker *redact.Masker
+	onLine func(string)
+	done   chan struct{}
+
+	mu    sync.Mutex
+	lines []string
+}
+
+const (
+	// Enough for a stack trace and the message above it.
+	tailLines     = 30
+	tailLineBytes = 16 << 10
+	tailLineRunes = 400
+)
+
+func (t *tail) follow(r io.Reader) {
+	defer close(t.done)
+	lines := rpc.NewLines(r, tailLineBytes)
+	lines.BareCR = true
+	for {
+		line, err := lines.Next()
+		if errors.Is(err, rpc.ErrTooLarge) {
+			line = []byte("(a very long line)")
+		} else if err != nil {
+			return
+		}
+		t.add(line)
+	}
+}
+
+func (t *tail) add(raw []byte) {
+	line := strings.TrimRight(string(raw[:min(len(raw), tailLineBytes)]), " \t")
+	if line == "" {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lines = append(t.lines[max(0, len(t.lines)-tailLines+1):], line)
+	if t.onLine != nil {
+		t.onLine(t.shown(line))
+	}
+}
+
+// Colour codes inside a secret would hide it from the masker, so they go first.
+func (t *tail) shown(line string) string {
+	runes := []rune(t.masker.String(redact.Clean(line)))
+	if len(runes) > tailLineRunes {
+		return string(runes[:tailLineRunes]) + "…"
+	}
+	return string(runes)
+}
+
+// String is the lines, masked and cleaned.
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	shown := make([]string, len(t.lines))
+	for i, line := range t.lines {
+		shown[i] = t.shown(line)
+	}
+	return strings.Join(shown, "\n")
+}

@@ -232,3 +232,16 @@ func TestTheDemoKeepsAwayFromTheUsersFiles(t *testing.T) {
 	term.Shows("The demo reads none")
 	term.NeverShowed("private", offered)
 }
+
+func TestAPlaceholderForATokenIsNeverSent(t *testing.T) {
+	w, server := newWorld(t), locked(t)
+	term := w.pastes(config(remote("work", server.URL, "Authorization", "Bearer YOUR_API_KEY")))
+	term.Press("enter")
+	term.Shows("> Bearer token")
+	term.Press("enter")
+	enter(term, mcptest.Key)
+	equal(t, "the token", w.savesAs(term, "work").Bearer, mcptest.Key)
+	for _, r := range server.Requests() {
+		equal(t, "whether the placeholder was sent", strings.Contains(r.Header.Get("Authorization"), "YOUR"), false)
+	}
+}

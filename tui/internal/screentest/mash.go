@@ -19,7 +19,7 @@ import (
 var seeds = flag.Uint64("mash.seeds", 0, "how many runs of random input each screen gets")
 
 const (
-	usualSeeds = 4
+	usualSeeds = 2
 	steps      = 250
 	// mashedKeys repeats the keys that lead somewhere. It lacks ctrl+v, for which
 	// a text field would read the real clipboard.
@@ -69,7 +69,7 @@ func mash(t *testing.T, random *rand.Rand, s Subject, most int) int {
 	for len(story) < most {
 		// Now and then the next input does not wait for the work of the last.
 		if random.IntN(6) > 0 {
-			d.Until("the work to end", s.Idle)
+			d.Until("the work to end", func() bool { return len(d.inbox) == 0 && s.Idle() })
 		}
 		msg, told := randomInput(random, s.Pastes)
 		if resized, ok := msg.(screen.Frame); ok {

@@ -28,8 +28,6 @@ func (a *app) commands() []commandGroup {
 	}
 }
 
-func (a *app) rootCommand() *cobra.Command { return a.rootOf(a.commands()) }
-
 func (a *app) rootOf(groups []commandGroup) *cobra.Command {
 	var version bool
 	root := &cobra.Command{

@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"io"
 	"testing"
+
+	"github.com/spf13/cobra"
 )
+
+func (a *app) rootCommand() *cobra.Command { return a.rootOf(a.commands()) }
 
 func TestACommandBuiltAloneIsTheSameCommand(t *testing.T) {
 	for _, name := range commandNames(testApp(io.Discard).rootCommand()) {

@@ -44,7 +44,7 @@ func FuzzEventsDoNotDependOnLineEndsOrPackets(f *testing.F) {
 
 func FuzzANormalURLCanBeRequestedAndStaysAsItIs(f *testing.F) {
 	for _, seed := range []string{
-		"example.com/mcp", " <HTTP://u:p@[::1]:80/a?b=c#d> ", "localhost:0", "//a", "https://https://a", "a/?u=http://b", "a/%zz",
+		"example.com/mcp", " <HTTP://u:p@[::1]:80/a?b=c#d> ", "localhost:0", "//a", "https://https://a", "a/?u=http://b", "a/%zz", "a/b>#c",
 	} {
 		f.Add(seed)
 	}

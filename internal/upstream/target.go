@@ -67,9 +67,7 @@ type Target struct {
 // NormalizeURL reads a URL as people type and paste it. Without a scheme, it
 // is http for loopback and https for any other host.
 func NormalizeURL(typed string) (string, error) {
-	text := strings.TrimFunc(typed, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("\"'`“”‘’<>", r)
-	})
+	text := strings.TrimFunc(typed, wrapsURL)
 	malformed := func(why string) (string, error) {
 		return "", fault.Invalid("That is not a URL: %s.", why).
 			WithHint("A URL looks like https://example.com/mcp; on the command line, a command goes after --.")
@@ -86,6 +84,7 @@ func NormalizeURL(typed string) (string, error) {
 		return malformed("it has a space or a line break in it")
 	}
 	rest, _, _ = strings.Cut(rest, "#")
+	rest = strings.TrimRightFunc(rest, wrapsURL) // so that reading it again changes nothing
 	u, err := url.Parse("http://" + rest) // with a scheme, as a request is: that is stricter
 	if err != nil {
 		return malformed("its host, its port or a % escape is malformed")
@@ -103,6 +102,11 @@ func NormalizeURL(typed string) (string, error) {
 		}
 	}
 	return scheme + "://" + rest, nil
+}
+
+// wrapsURL reports whether r is one that comes along when a URL is copied.
+func wrapsURL(r rune) bool {
+	return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("\"'`“”‘’<>", r)
 }
 
 // Loopback reports whether host names this machine.

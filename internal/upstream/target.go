@@ -85,7 +85,7 @@ func NormalizeURL(typed string) (string, error) {
 	}
 	rest, _, _ = strings.Cut(rest, "#")
 	rest = strings.TrimRightFunc(rest, wrapsURL) // so that reading it again changes nothing
-	u, err := url.Parse("http://" + rest) // with a scheme, as a request is: that is stricter
+	u, err := url.Parse("http://" + rest)        // with a scheme, as a request is: that is stricter
 	if err != nil {
 		return malformed("its host, its port or a % escape is malformed")
 	}

@@ -59,6 +59,8 @@ func await(ctx context.Context, read func() ([]byte, error)) (string, error) {
 		switch {
 		case r.err == nil || errors.Is(r.err, io.EOF):
 			return string(r.data), nil
+		case errors.Is(r.err, context.Canceled):
+			return "", &fault.Fault{Cause: fault.Interrupted}
 		case errors.Is(r.err, bufio.ErrBufferFull):
 			return "", fault.Invalid("A line of standard input is longer than %d KiB.", longestLine>>10).
 				WithHint("Pipe in the credential alone.")
@@ -87,13 +89,37 @@ func (a *app) readSecret(ctx context.Context, label string) (string, error) {
 		return a.in.line(ctx)
 	}
 	fd := a.in.file.Fd()
-	if before, err := term.GetState(fd); err == nil {
-		// An interrupted read never gets to turn the echo back on.
-		defer func() { _ = term.Restore(fd, before) }()
+	// The echo goes off before the prompt shows, or a quick paste would be seen.
+	before, err := term.MakeRaw(fd)
+	if err != nil {
+		return "", fault.File("hide what is typed on", "the terminal", err)
 	}
-	a.err.print(a.err.accent("?") + " " + a.err.bold(label) + a.err.faint(" (hidden)") + ": ")
 	defer a.err.line("")
-	return await(ctx, func() ([]byte, error) { return term.ReadPassword(fd) })
+	defer func() { _ = term.Restore(fd, before) }()
+	a.err.print(a.err.accent("?") + " " + a.err.bold(label) + a.err.faint(" (hidden)") + ": ")
+	return await(ctx, a.in.rawLine)
+}
+
+// rawLine reads a line from a terminal in raw mode, with its usual editing keys.
+func (in *input) rawLine() ([]byte, error) {
+	const ctrlC, ctrlD, ctrlU, del = 3, 4, 21, 127
+	var line []rune
+	for len(line) < longestLine {
+		r, _, err := in.reader().ReadRune()
+		switch {
+		case err != nil, r == '\r', r == '\n', r == ctrlD:
+			return []byte(string(line)), err
+		case r == ctrlC:
+			return nil, context.Canceled
+		case r == ctrlU:
+			line = nil
+		case r == del, r == '\b':
+			line = line[:max(len(line)-1, 0)]
+		default:
+			line = append(line, r)
+		}
+	}
+	return nil, bufio.ErrBufferFull
 }
 
 // canAsk reports whether there is a person to put a question to.

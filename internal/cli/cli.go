@@ -9,6 +9,8 @@ package cli
 
 import (
 	"context"
+	"io"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
@@ -29,6 +31,8 @@ const stopGrace = 8 * time.Second
 func Main() int {
 	// The process ends with Main, and giving a signal back costs two thread switches.
 	ctx, _ := signal.NotifyContext(context.Background(), stopSignals()...)
+	// net/http logs, word for word, whatever a server sends out of turn.
+	log.SetOutput(io.Discard)
 	// Left alone, a closed stdout would kill the process before its children.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	cobra.MousetrapHelpText = "" // a double click on Windows opens the dashboard

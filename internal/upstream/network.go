@@ -30,7 +30,7 @@ func (t Target) HTTPClient() (*http.Client, *fault.Fault) {
 	transport := &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
 		OnProxyConnectResponse: refusedTunnel,
-		DialContext:            (&net.Dialer{Timeout: t.HandshakeTimeout()}).DialContext,
+		DialContext:            dialer(t.HandshakeTimeout()),
 		TLSClientConfig:        config,
 		TLSHandshakeTimeout:    t.HandshakeTimeout(),
 		ForceAttemptHTTP2:      true,

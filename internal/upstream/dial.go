@@ -1,0 +1,41 @@
+package upstream
+
+import (
+	"context"
+	"net"
+	"sync"
+	"time"
+)
+
+// dialer makes connections on which we are the first to speak. SSH and mail
+// servers greet at once, and net/http takes a greeting that arrives before the
+// request for a broken connection, not for a reply that is not HTTP.
+func dialer(timeout time.Duration) func(ctx context.Context, network, address string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		spoken := make(chan struct{})
+		return &firstWord{Conn: conn, spoken: spoken, speak: sync.OnceFunc(func() { close(spoken) })}, nil
+	}
+}
+
+type firstWord struct {
+	net.Conn
+	spoken <-chan struct{}
+	speak  func()
+}
+
+func (c *firstWord) Write(p []byte) (int, error) {
+	c.speak()
+	return c.Conn.Write(p)
+}
+
+// Read waits only so long, since a spare connection must notice being closed.
+func (c *firstWord) Read(p []byte) (int, error) {
+	if !isClosed(c.spoken) && !closedWithin(c.spoken, time.Second) {
+		c.speak()
+	}
+	return c.Conn.Read(p)
+}
